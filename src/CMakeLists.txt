@@ -1,0 +1,61 @@
+# Data flows one way, and each folder uses only those before it. tests/source/test_layers.py holds us to that.
+set(layers support model cuda read scan link arguments machine judge fix rules policy explain report)
+list(TRANSFORM layers APPEND /*.cpp OUTPUT_VARIABLE patterns)
+file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+
+add_library(abicheck_core STATIC ${sources})
+target_include_directories(abicheck_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(abicheck_core SYSTEM PRIVATE ${LLVM_INCLUDE_DIR})
+target_compile_definitions(abicheck_core PUBLIC ABICHECK_VERSION="${PROJECT_VERSION}")
+target_link_libraries(abicheck_core PUBLIC ${ABICHECK_DEPENDENCIES} Threads::Threads ${CMAKE_DL_LIBS})
+target_precompile_headers(abicheck_core PRIVATE <algorithm> <atomic> <deque> <functional> <map> <memory> <mutex>
+  <optional> <set> <span> <string> <unordered_map> <unordered_set> <vector> <fmt/core.h>)
+set_source_files_properties(support/format.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
+list(FILTER commands EXCLUDE REGEX /main.cpp)
+add_library(abicheck_commands STATIC ${commands})
+target_link_libraries(abicheck_commands PUBLIC abicheck_core PRIVATE CLI11::CLI11)
+
+add_executable(abicheck_program cli/main.cpp)
+set_target_properties(abicheck_program PROPERTIES OUTPUT_NAME abicheck EXPORT_NAME program
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(abicheck_program PRIVATE abicheck_commands)
+if(NOT ABICHECK_SANITIZE)
+  # Loading libstdc++ would take a third of a small check's time.
+  target_link_options(abicheck_program PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
+endif()
+
+add_library(abicheck_api OBJECT api/abicheck.cpp)
+target_link_libraries(abicheck_api PUBLIC abicheck_core)
+
+add_library(abicheck_shared SHARED $<TARGET_OBJECTS:abicheck_api>)
+set_target_properties(abicheck_shared PROPERTIES OUTPUT_NAME abicheck EXPORT_NAME abicheck VERSION ${PROJECT_VERSION}
+  SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+target_link_libraries(abicheck_shared PRIVATE abicheck_core)
+target_link_options(abicheck_shared PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+
+# The static library is one object with LLVM and the codecs inside and only abicheck_* left global, so that it can be
+# linked beside another LLVM. Dissolving the section groups keeps the linker from merging them with the user's.
+set(sealed ${CMAKE_CURRENT_BINARY_DIR}/abicheck.o)
+set(archives ${ABICHECK_DEPENDENCIES})
+list(FILTER archives INCLUDE REGEX "\\.a$")
+add_custom_command(OUTPUT ${sealed}
+  COMMAND ${CMAKE_LINKER} -r --force-group-allocation --gc-sections --gc-keep-exported -o ${sealed}.open
+    $<TARGET_OBJECTS:abicheck_api> --exclude-libs ALL $<TARGET_FILE:abicheck_core> ${archives}
+  COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=abicheck_* ${sealed}.open ${sealed}
+  DEPENDS abicheck_core abicheck_api $<TARGET_OBJECTS:abicheck_api> VERBATIM)
+add_library(abicheck_static STATIC ${sealed})
+set_target_properties(abicheck_static PROPERTIES OUTPUT_NAME abicheck EXPORT_NAME static LINKER_LANGUAGE CXX
+  ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(shared_dependencies ${ABICHECK_DEPENDENCIES})
+list(FILTER shared_dependencies EXCLUDE REGEX "\\.a$")
+target_link_libraries(abicheck_static INTERFACE ${shared_dependencies} stdc++ m pthread ${CMAKE_DL_LIBS})
+
+foreach(library abicheck_shared abicheck_static)
+  target_include_directories(${library} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endforeach()
+add_library(abicheck::abicheck ALIAS abicheck_shared)
+add_library(abicheck::static ALIAS abicheck_static)
+add_executable(abicheck::program ALIAS abicheck_program)

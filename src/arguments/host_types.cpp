@@ -1,0 +1,105 @@
+#include "arguments/host_types.h"
+
+#include "support/collections.h"
+
+namespace abicheck {
+namespace {
+
+using enum ValueKind;
+
+/// Inside a struct, 32-bit x86 aligns nothing beyond 4, except on Windows.
+bool alignsToFour(const Abi& abi) { return abi.arch == "i386" && abi.os != Os::Windows; }
+
+Parameter scalar(std::uint32_t size, ValueKind kind, const Abi& abi) { return {0, size, size == 8 && alignsToFour(abi) ? 4 : size, kind}; }
+
+std::uint32_t longSize(const Abi& abi) { return abi.os == Os::Windows ? 4 : abi.pointerBits / 8; }
+
+Parameter longDouble(const Abi& abi) {
+  if (abi.os == Os::Windows || abi.arch == "arm" || (abi.os == Os::MacOs && abi.arch == "aarch64"))
+    return scalar(8, Float, abi);
+  return abi.arch == "i386" && abi.os != Os::MacOs ? Parameter{0, 12, 4, Float} : scalar(16, Float, abi);
+}
+
+/// Keywords, in any order: "long unsigned int".
+std::optional<Parameter> keywordType(std::string_view name, const Abi& abi) {
+  constexpr std::string_view keywords[] = {"signed", "unsigned", "char", "short", "int", "long", "double", "__int64", "__int128"};
+  const auto words = split(name, " ");
+  if (words.empty() || !std::ranges::all_of(words, [&](std::string_view word) { return includes(keywords, word); }))
+    return std::nullopt;
+  const auto longs = std::ranges::count(words, "long");
+  if (includes(words, "double"))
+    return longs != 0 ? longDouble(abi) : scalar(8, Float, abi);
+  std::uint32_t size = longs == 1 ? longSize(abi) : 4;
+  if (longs > 1 || includes(words, "__int64"))
+    size = 8;
+  for (const auto& [word, bytes] : {std::pair("char", 1), {"short", 2}, {"__int128", 16}})
+    size = includes(words, word) ? bytes : size;
+  return scalar(size, Integer, abi);
+}
+
+/// `float4`, `ulonglong2`, `double4_32a`.
+std::optional<Parameter> vectorType(std::string_view name, const Abi& abi) {
+  const bool isWide = name.ends_with("4_32a");
+  if (isWide || name.ends_with("4_16a"))
+    name.remove_suffix(4);
+  const std::uint32_t count = name.empty() ? 0 : name.back() - '0';
+  if (count < 1 || count > 4)
+    return std::nullopt;
+  name.remove_suffix(1);
+  consume(name, "u");
+  const std::pair<std::string_view, std::uint32_t> elements[] = {{"char", 1}, {"short", 2}, {"int", 4}, {"long", longSize(abi)}, {"longlong", 8}, {"float", 4}, {"double", 8}};
+  const auto* element = findIf(elements, [&](const auto& row) { return row.first == name; });
+  if (!element)
+    return std::nullopt;
+  const std::uint32_t size = element->second * count;
+  return Parameter{0, size, count % 2 == 0 ? std::min(size, isWide ? 32U : 16U) : scalar(element->second, Unknown, abi).alignment, Aggregate};
+}
+
+} // namespace
+
+Parameter pointerType(const Abi& abi) { return scalar(abi.pointerBits / 8, Pointer, abi); }
+
+std::optional<Parameter> builtinType(std::string_view name, const Abi& abi) {
+  for (const std::string_view scope : {"::", "cuda::", "std::"})
+    consume(name, scope);
+  const std::uint32_t word = abi.pointerBits / 8;
+  const std::pair<std::string_view, Parameter> named[] = {
+      {" bool _Bool byte uchar char8_t int8_t uint8_t ", scalar(1, Integer, abi)},
+      {" ushort char16_t int16_t uint16_t ", scalar(2, Integer, abi)},
+      {" uint char32_t int32_t uint32_t ", scalar(4, Integer, abi)},
+      {" int64_t uint64_t intmax_t uintmax_t cudaTextureObject_t cudaSurfaceObject_t CUtexObject CUsurfObject ", scalar(8, Integer, abi)},
+      {" __int128_t __uint128_t ", scalar(16, Integer, abi)},
+      {" ulong ", scalar(longSize(abi), Integer, abi)},
+      {" wchar_t ", scalar(abi.os == Os::Windows ? 2 : 4, Integer, abi)},
+      {" size_t ssize_t ptrdiff_t intptr_t uintptr_t ", scalar(word, Integer, abi)},
+      {" CUdeviceptr cudaStream_t CUstream cudaEvent_t nullptr_t ", pointerType(abi)},
+      {" float ", scalar(4, Float, abi)},
+      // These are structs to nvcc and plain bits to other compilers, so only their size can be compared.
+      {" __nv_fp8_e4m3 __nv_fp8_e5m2 ", {0, 1, 1}},
+      {" half __half _Float16 nv_bfloat16 __nv_bfloat16 ", {0, 2, 2}},
+      {" half2 __half2 nv_bfloat162 __nv_bfloat162 ", {0, 4, 4}},
+      {" cuComplex cuFloatComplex cufftComplex ", {0, 8, 8, Aggregate}},
+      {" cuDoubleComplex cufftDoubleComplex ", {0, 16, 16, Aggregate}},
+      {" dim3 ", {0, 12, 4, Aggregate}},
+      {" cudaExtent cudaPos ", {0, 3 * word, word, Aggregate}},
+      {" cudaPitchedPtr ", {0, 4 * word, word, Aggregate}},
+      {" CUtensorMap ", {0, 128, 64, Aggregate}},
+  };
+  if (const auto keyword = keywordType(name, abi))
+    return keyword;
+  const std::string key = format(" {} ", name);
+  if (const auto* row = contains(name, " ") ? nullptr : findIf(named, [&](const auto& entry) { return contains(entry.first, key); }))
+    return row->second;
+  return vectorType(name, abi);
+}
+
+void layOut(std::span<Parameter> arguments) {
+  std::uint64_t offset = 0;
+  for (Parameter& argument : arguments) {
+    offset = alignUp(offset, std::max(argument.alignment, 1U));
+    argument.offset = static_cast<std::uint32_t>(offset);
+    offset += argument.size;
+  }
+}
+
+} // namespace abicheck

@@ -1,0 +1,110 @@
+#include "fix/build.h"
+
+#include "support/collections.h"
+#include "support/paths.h"
+
+namespace abicheck {
+namespace {
+
+std::string cacheValue(std::string_view cache, std::string_view key) {
+  for (std::string_view line : split(cache, "\r\n"))
+    if (consume(line, key) && line.starts_with(':'))
+      return std::string(line.substr(line.find('=') + 1));
+  return "";
+}
+
+/// The line of a CMakeLists.txt that sets the architectures whatever the command line says.
+std::size_t lineFixingArchitectures(std::string_view text) {
+  bool isGuarded = false;
+  std::size_t number = 0;
+  for (const std::string_view whole : splitKeepingEmpty(text, '\n')) {
+    ++number;
+    const std::string line = lowercase(trim(whole.substr(0, whole.find('#'))));
+    if (!contains(line, "cuda_architectures"))
+      continue;
+    isGuarded |= line.starts_with("if");
+    if (!isGuarded && !contains(line, "${") && !contains(line, "cache") && !line.starts_with("message"))
+      return number;
+  }
+  return 0;
+}
+
+bool linksTorch(const Binary& binary) {
+  return findIf(binary.linkage.dependencies, [](const Dependency& dependency) { return contains(dependency.name, "libtorch") || contains(dependency.name, "libc10"); }) != nullptr;
+}
+
+} // namespace
+
+bool Build::hasSwitch(std::string_view name) const {
+  return kind == Kind::Make && (contains(script, format("$({})", name)) || contains(script, format("${{{}}}", name)) || contains(script, format("ifdef {}", name)));
+}
+
+std::string Build::cmake(std::string_view settings) const {
+  const std::string sourceOption = source.empty() || source == "." ? "" : format("-S {} ", shellPath(source));
+  return format("cmake {0}-B {1} {2} && cmake --build {1}", sourceOption, shellPath(folder), settings);
+}
+
+std::string Build::make(std::string_view settings) const { return format("make {} -B{}", settings, folder == "." ? "" : " -C " + shellPath(folder)); }
+
+std::string Build::install(std::string_view arguments) const {
+  return package.isConda ? format("conda install -p {} {}", shellPath(environment), arguments) : format("{} -m pip install {}", shellPath(environment), arguments);
+}
+
+std::optional<Build> BuildFinder::in(const std::string& folder) const {
+  const auto textOf = [&](std::string_view name) { return tree_.readText(joinPath(folder, name)); };
+  if (std::string cache = textOf("CMakeCache.txt"); !cache.empty()) {
+    const std::string source = cacheValue(cache, "CMAKE_HOME_DIRECTORY");
+    Build build{Build::Kind::CMake, tree_.display(folder), source.empty() ? "" : tree_.display(source), std::move(cache)};
+    if (const std::string list = joinPath(source, "CMakeLists.txt"); const std::size_t line = lineFixingArchitectures(tree_.readText(list)))
+      build.architecturesLine = format("{}:{}", tree_.display(list), line);
+    return build;
+  }
+  if (const std::string setup = textOf("setup.py"); contains(setup, "CUDAExtension") || contains(setup, "cpp_extension"))
+    return Build{Build::Kind::Torch, tree_.display(folder)};
+  for (const std::string_view name : {"GNUmakefile", "Makefile", "makefile"}) {
+    std::string makefile = textOf(name);
+    if (makefile.empty())
+      continue;
+    // NVIDIA's samples keep their switches in an included common.mk.
+    const std::string own = makefile;
+    for (const std::string_view line : split(own, "\r\n"))
+      if (const auto words = split(line, " \t"); words.size() == 2 && words[0].ends_with("include") && makefile.size() < (16 << 20))
+        makefile += textOf(words[1]);
+    return Build{.kind = Build::Kind::Make, .folder = tree_.display(folder), .script = std::move(makefile)};
+  }
+  return std::nullopt;
+}
+
+const std::optional<Build>& BuildFinder::around(const std::string& folder) const {
+  return byFolder_.get(folder, [&] {
+    std::optional<Build> build = in(folder);
+    // CMake writes Makefiles of its own all through its tree.
+    const bool isGenerated = build && build->kind == Build::Kind::Make && contains(build->script, "CMAKE generated file");
+    const bool isTop = folder.size() <= 1 || tree_.exists(joinPath(folder, ".git"));
+    return (build && !isGenerated) || isTop ? build : around(std::string(folderOf(folder)));
+  });
+}
+
+Build BuildFinder::of(const Binary& binary) const {
+  const std::string& location = binary.file->location;
+  if (const PythonEnvironment* environment = environments_.around(location))
+    if (const InstalledPackage* package = environment->ownerOf(location)) {
+      const std::string& program = package->isConda ? environment->prefix() : environment->interpreter();
+      std::string shown = program.empty() ? "python" : tree_.display(program);
+      return {.kind = Build::Kind::Installed, .package = *package, .environment = package->isConda && !contains(shown, "/") ? "./" + shown : shown};
+    }
+  if (const auto& build = around(std::string(folderOf(location))))
+    return *build;
+  if (linksTorch(binary))
+    return {Build::Kind::Torch, "."};
+  const bool isClang = findIf(binary.modules, [](const Module& module) { return module.section.starts_with(".llvm"); }) != nullptr;
+  return {isClang ? Build::Kind::Clang : Build::Kind::Nvcc};
+}
+
+std::string BuildFinder::withOwner(const Binary& binary) const {
+  const PythonEnvironment* environment = environments_.around(binary.file->location);
+  const InstalledPackage* package = environment ? environment->ownerOf(binary.file->location) : nullptr;
+  return package ? format("{} ({})", binary.path(), package->str()) : binary.path();
+}
+
+} // namespace abicheck

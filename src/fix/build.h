@@ -1,0 +1,56 @@
+// How a file was made, so that a fix can be a command for the user's own build.
+#pragma once
+
+#include "link/python_environment.h"
+#include "model/binary.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace abicheck {
+
+struct Build {
+  enum class Kind : std::uint8_t { Nvcc, Clang, CMake, Make, Torch, Installed };
+
+  Kind kind = Kind::Nvcc;
+  /// CMake's build folder, or the one with the Makefile or setup.py, as reports show it.
+  std::string folder;
+  /// CMake's source folder.
+  std::string source;
+  /// The Makefile, or CMake's cache.
+  std::string script;
+  /// "CMakeLists.txt:4", where the project fixes its architectures so that -D has no effect.
+  std::string architecturesLine;
+  InstalledPackage package;
+  /// The environment's interpreter, or conda's prefix.
+  std::string environment;
+
+  /// Whether the Makefile reads this variable.
+  bool hasSwitch(std::string_view name) const;
+  /// `cmake -B build SETTINGS && cmake --build build`.
+  std::string cmake(std::string_view settings) const;
+  /// `make SETTINGS -B`: changing a variable does not make anything out of date.
+  std::string make(std::string_view settings) const;
+  /// `python -m pip install ARGUMENTS` or `conda install ARGUMENTS`, for the environment.
+  std::string install(std::string_view arguments) const;
+};
+
+class BuildFinder {
+public:
+  BuildFinder(const FileTree& tree, const PythonEnvironments& environments) : tree_(tree), environments_(environments) {}
+
+  Build of(const Binary& binary) const;
+  /// "lib/libx.so (pip package x 1.0)", or the path alone.
+  std::string withOwner(const Binary& binary) const;
+
+private:
+  const std::optional<Build>& around(const std::string& folder) const;
+  std::optional<Build> in(const std::string& folder) const;
+
+  const FileTree& tree_;
+  const PythonEnvironments& environments_;
+  Memo<std::string, std::optional<Build>> byFolder_;
+};
+
+} // namespace abicheck

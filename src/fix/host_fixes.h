@@ -1,0 +1,22 @@
+// Commands that change how host code is built, and what is installed.
+#pragma once
+
+#include "fix/build.h"
+#include "model/machine.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace abicheck {
+
+/// Rebuilds device code with `bits`-wide pointers, or tells the truth where 32-bit is gone.
+std::vector<std::string> pointerWidthFixes(const Build& build, const Binary& binary, int bits, std::optional<Toolkit> toolkit);
+/// Rebuilds host code for `wanted`.
+std::vector<std::string> architectureFixes(const Build& build, const Binary& binary, const Abi& wanted);
+/// Installs a driver that is at least `needed`, unless that one has dropped the GPU.
+std::vector<std::string> driverFixes(DriverVersion needed, const std::vector<Device>& devices);
+/// Makes the loader look in `folder` for what `user` needs. `folder` is absolute; `shown` is as reports show it.
+std::vector<std::string> searchPathFixes(const Binary& user, const std::string& folder, const std::string& shown);
+
+} // namespace abicheck

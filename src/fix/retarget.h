@@ -1,0 +1,28 @@
+#pragma once
+
+#include "fix/build.h"
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace abicheck {
+
+/// What a build compiles for.
+struct TargetList {
+  std::set<Sm> cubins;
+  std::set<Sm> ptx;
+
+  void add(const Module& module);
+};
+
+/// Commands that rebuild with cubins for `wanted` too, keeping the targets that the build has. Where its toolkit
+/// cannot build them, the commands say which can.
+std::vector<std::string> retargetFixes(const Build& build, const Binary& binary, TargetList targets, const std::vector<int>& wanted, std::optional<Toolkit> toolkit);
+/// `-gencode arch=compute_80,code=sm_80 ...`
+std::string gencodeFlags(const TargetList& targets);
+/// The module's toolkit, or failing that the one that its PTX suggests.
+std::optional<Toolkit> likelyToolkit(const Module& module);
+
+} // namespace abicheck

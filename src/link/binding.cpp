@@ -1,0 +1,116 @@
+#include "link/binding.h"
+
+#include "link/platform.h"
+#include "read/input_file.h"
+#include "support/collections.h"
+
+#include <set>
+
+namespace abicheck {
+namespace {
+
+bool defines(const SymbolTable& table, const HashedName& name, const Symbol& wanted) {
+  return table.anyDefinition(name, [&](const Symbol& definition) {
+    return wanted.version.empty() ? !definition.hiddenVersion : definition.version.empty() || definition.version == wanted.version;
+  });
+}
+
+const std::pair<Dependency, std::size_t>* needNamed(const Loaded& loaded, std::string_view name) {
+  const bool isDll = loaded.binary->format == Format::Pe;
+  const std::string key = isDll ? dllKey(name) : std::string(name);
+  return findIf(loaded.needs, [&](const auto& need) { return isDll ? dllKey(need.first.name) == key : need.first.name == key; });
+}
+
+bool isOutOfSight(const Process& process, std::size_t requester, std::string_view name) {
+  return findIf(process.unresolved, [&](const Unresolved& entry) {
+           return entry.requester == requester && entry.dependency.name == name && (entry.reason == Unresolved::Reason::Unchecked || entry.reason == Unresolved::Reason::FromDriver);
+         }) != nullptr;
+}
+
+/// Follows PE forwarders and Mach-O re-exports.
+bool provides(const Process& process, std::size_t index, std::string_view name, std::set<std::pair<std::size_t, std::string_view>>& visited) {
+  constexpr std::size_t longestChain = 1000;
+  if (!visited.emplace(index, name).second || visited.size() > longestChain)
+    return false;
+  const Loaded& library = process.loaded[index];
+  const auto through = [&](const std::pair<Dependency, std::size_t>& need, std::string_view inner) {
+    return need.second == noIndex ? isOutOfSight(process, index, need.first.name) : provides(process, need.second, inner, visited);
+  };
+  const bool isOwn = symbolsOf(*library.binary).anyDefinition(HashedName(name), [&](const Symbol& definition) {
+    const std::size_t dot = definition.library.rfind('.');
+    const auto* target = definition.library.empty() ? nullptr : needNamed(library, definition.library.substr(0, dot));
+    return !target || through(*target, definition.library.substr(dot + 1));
+  });
+  return isOwn || std::ranges::any_of(library.needs, [&](const auto& need) { return need.first.kind == Dependency::Kind::Reexported && through(need, name); });
+}
+
+/// On Windows and macOS, each import names its library.
+void bindByLibrary(const Process& process, std::size_t requester, std::vector<Unbound>& unbound) {
+  const Loaded& loaded = process.loaded[requester];
+  for (const Symbol& symbol : symbolsOf(*loaded.binary).imports) {
+    const auto* need = symbol.weak || symbol.library.empty() ? nullptr : needNamed(loaded, symbol.library);
+    if (std::set<std::pair<std::size_t, std::string_view>> visited; need && need->second != noIndex && !provides(process, need->second, symbol.name, visited))
+      unbound.push_back({requester, symbol, need->second});
+  }
+}
+
+} // namespace
+
+bool definesFor(const Binary& provider, const Symbol& wanted) {
+  const SymbolTable& table = symbolsOf(provider);
+  return wanted.name.empty() ? includes(table.versionsDefined, wanted.version) : defines(table, HashedName(wanted.name), wanted);
+}
+
+void Binder::bindElf(const Process& process, std::size_t requester, std::vector<Unbound>& unbound) const {
+  const Loaded& loaded = process.loaded[requester];
+  const SymbolTable& own = symbolsOf(*loaded.binary);
+  const auto providerOf = [&](std::string_view library) {
+    const auto* need = needNamed(loaded, library);
+    return need ? need->second : noIndex;
+  };
+  std::vector<std::pair<std::string_view, std::string_view>> settled;
+  for (const VersionNeed& need : own.versionsNeeded) {
+    const std::size_t provider = providerOf(need.library);
+    const Symbol node{.version = need.version, .library = need.library};
+    // A library with no versions at all only gets a warning from ld.so here.
+    const bool lacksNode = provider != noIndex && !need.weak && !symbolsOf(*process.loaded[provider].binary).versionsDefined.empty() && !definesFor(*process.loaded[provider].binary, node);
+    if (lacksNode)
+      unbound.push_back({requester, node, provider});
+    if (lacksNode || provider == noIndex)
+      settled.emplace_back(need.library, need.version);
+  }
+
+  std::vector<const Binary*> key{loaded.binary};
+  for (const auto& [dependency, index] : loaded.needs)
+    if (index != noIndex && dependency.kind == Dependency::Kind::Required)
+      key.push_back(process.loaded[index].binary);
+  const auto& leftovers = leftovers_.get(key, [&] {
+    const auto tables = mapped(std::span(key).subspan(1), [](const Binary* binary) { return &symbolsOf(*binary); });
+    std::vector<const Symbol*> rest;
+    for (const Symbol& symbol : own.imports)
+      if (const HashedName name(symbol.name); !symbol.weak && std::ranges::none_of(tables, [&](const SymbolTable* table) { return defines(*table, name, symbol); }))
+        rest.push_back(&symbol);
+    return rest;
+  });
+  for (const Symbol* symbol : leftovers) {
+    const HashedName name(symbol->name);
+    const auto isDefiner = [&](const Loaded& other) { return (!other.isLate || loaded.isLate) && defines(symbolsOf(*other.binary), name, *symbol); };
+    if (!includes(settled, std::pair(symbol->library, symbol->version)) && !findIf(process.loaded, isDefiner))
+      unbound.push_back({requester, *symbol, symbol->library.empty() ? noIndex : providerOf(symbol->library)});
+  }
+}
+
+std::vector<Unbound> Binder::unboundIn(const Process& process) const {
+  std::vector<Unbound> unbound;
+  for (std::size_t index = process.entry; index < process.loaded.size(); ++index) {
+    if (process.loaded[index].isLate && process.entryBinary().format == Format::Elf)
+      continue;
+    if (process.entryBinary().format == Format::Elf)
+      bindElf(process, index, unbound);
+    else
+      bindByLibrary(process, index, unbound);
+  }
+  return unbound;
+}
+
+} // namespace abicheck

@@ -1,0 +1,150 @@
+#include "link/link_sets.h"
+
+#include "read/input_file.h"
+#include "support/collections.h"
+#include "support/parallel.h"
+#include "support/paths.h"
+
+namespace abicheck {
+namespace {
+
+int closeness(const Binary& left, const Binary& right) { return left.file == right.file ? INT32_MAX : sharedDepth(left.file->location, right.file->location); }
+
+/// Each input that does not fit the largest group among them.
+void findOddOnes(const std::vector<const Binary*>& inputs, const LinkSets::Fits& fits, const std::string& evidence, std::vector<LinkConflict>& conflicts) {
+  constexpr std::size_t mostGroups = 16;
+  std::vector<std::pair<const Binary*, std::size_t>> groups;
+  for (const Binary* input : inputs) {
+    bool isNew = true;
+    for (auto& [first, size] : groups) {
+      size += static_cast<std::size_t>(fits(*first, *input));
+      isNew = isNew && !(fits(*first, *input) && first->mustMatch == input->mustMatch);
+    }
+    if (isNew && groups.size() < mostGroups)
+      groups.emplace_back(input, 1);
+  }
+  std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return std::tuple(!group.first->mustMatch.empty(), group.second, group.first->abi.pointerBits); });
+  for (const Binary* input : inputs) {
+    const auto hasFittingSlice = [&] { return input->file->isUniversal && findIf(input->file->binaries, [&](const auto& slice) { return fits(*slice, *groups[0].first); }); };
+    if (!fits(*input, *groups[0].first) && !hasFittingSlice())
+      conflicts.push_back({input, groups[0].first, evidence});
+  }
+}
+
+void addLinkable(const InputFile& file, std::vector<const Binary*>& inputs) {
+  for (const auto& binary : file.binaries)
+    if (binary->role == Role::Object || binary->role == Role::Library)
+      inputs.push_back(binary.get());
+}
+
+} // namespace
+
+LinkSets::LinkSets(const Loader& loader) : loader_(loader) {
+  for (const Binary* binary : loader.inventory().binaries()) {
+    if (binary->role == Role::Object)
+      objects_.push_back(binary);
+    else if (binary->role == Role::Library && binary->format != Format::Pe)
+      libraries_.push_back(binary);
+  }
+}
+
+const std::vector<LinkCommand>& LinkSets::commands() const {
+  return commands_.get([&] { return readLinkCommands(loader_.inventory()); });
+}
+
+const LinkSets::Index& LinkSets::definitions() const {
+  return definitions_.get([&] {
+    parallelFor(objects_.size(), [&](std::size_t index) { symbolsOf(*objects_[index]); });
+    Index index;
+    for (const Binary* object : objects_)
+      for (const Symbol& symbol : symbolsOf(*object).exports())
+        index[symbol.name].push_back(object);
+    return index;
+  });
+}
+
+std::vector<const Binary*> LinkSets::definersOf(std::string_view name) const {
+  const auto found = definitions().find(name);
+  std::vector<const Binary*> definers = found == definitions().end() ? std::vector<const Binary*>() : found->second;
+  const HashedName hashed(name);
+  for (const Binary* library : libraries_)
+    if (symbolsOf(*library).anyDefinition(hashed, [](const Symbol&) { return true; }))
+      definers.push_back(library);
+  return definers;
+}
+
+bool LinkSets::isStandard(std::string_view name) const {
+  const auto& runtimes = runtimes_.get([&] {
+    std::vector<const Binary*> found;
+    for (const char* library : {"libc.so.6", "libm.so.6", "libstdc++.so.6", "libgcc_s.so.1"})
+      if (const Binary* binary = loader_.systemLibrary(Abi::ofThisProcess(), library))
+        found.push_back(binary);
+    return found;
+  });
+  const bool isReserved = name.starts_with('_') && !name.starts_with("_Z") && !name.starts_with("__cuda");
+  return isReserved || name == "main" || name == "atexit" || findIf(runtimes, [&](const Binary* runtime) { return symbolsOf(*runtime).defines(name); });
+}
+
+std::vector<LinkConflict> LinkSets::conflictsBySymbol(const Fits& fits) const {
+  Index users;
+  for (const Binary* object : objects_)
+    for (const Symbol& symbol : symbolsOf(*object).imports)
+      if (!symbol.weak)
+        users[symbol.name].push_back(object);
+  const std::vector<const Index::value_type*> needs = mapped(users, [](const auto& entry) { return &entry; });
+  definitions();
+  std::vector<LinkConflict> conflicts = parallelGathered(needs, [&](const Index::value_type* need) {
+    const auto& [name, needers] = *need;
+    std::vector<LinkConflict> found;
+    const std::vector<const Binary*> definers = definersOf(name);
+    for (const Binary* user : needers) {
+      const Binary* nearest = nullptr;
+      for (const Binary* definer : definers) {
+        if (definer->abi.os == user->abi.os && fits(*user, *definer)) {
+          nearest = nullptr;
+          break;
+        }
+        if (definer->abi.os == user->abi.os && (!nearest || closeness(*user, *definer) > closeness(*user, *nearest)))
+          nearest = definer;
+      }
+      // A definition that lies nearer to a user that it fits is part of another, complete build.
+      const auto ownsIt = [&](const Binary* other) { return fits(*other, *nearest) && closeness(*other, *nearest) > closeness(*user, *nearest); };
+      if (nearest && !findIf(needers, ownsIt) && !isStandard(name))
+        found.push_back({nearest, user, format("{} needs {}, which only {} defines", user->path(), demangle(name), nearest->path())});
+    }
+    return found;
+  });
+  std::ranges::sort(conflicts, {}, &LinkConflict::evidence);
+  return conflicts;
+}
+
+std::vector<LinkConflict> LinkSets::conflicts(const Fits& fits) const {
+  std::vector<LinkConflict> all;
+  for (const InputFile* file : loader_.inventory().files()) {
+    std::vector<const Binary*> members;
+    if (file->isArchive && !file->isUniversal)
+      addLinkable(*file, members);
+    findOddOnes(members, fits, format("both are members of {}", file->path), all);
+  }
+  for (const LinkCommand& command : commands()) {
+    std::vector<const Binary*> inputs;
+    for (const InputFile* file : command.inputs)
+      addLinkable(*file, inputs);
+    findOddOnes(inputs, fits, format("{} links them together", loader_.inventory().tree().display(command.script)), all);
+  }
+  // Reading every symbol table is worth it only if the tree holds two kinds of code at all.
+  std::map<Os, std::vector<const Binary*>> byOs;
+  for (const Binary* binary : objects_)
+    byOs[binary->abi.os].push_back(binary);
+  for (const Binary* binary : libraries_)
+    if (byOs.contains(binary->abi.os))
+      byOs[binary->abi.os].push_back(binary);
+  std::vector<LinkConflict> anywhere;
+  for (const auto& [os, binaries] : byOs)
+    findOddOnes(binaries, fits, "", anywhere);
+  if (!anywhere.empty())
+    appendAll(all, conflictsBySymbol(fits));
+  return all;
+}
+
+} // namespace abicheck

@@ -1,0 +1,54 @@
+// Which objects belong together. That is decided by evidence, never by sharing a folder.
+#pragma once
+
+#include "link/link_commands.h"
+#include "link/loader.h"
+#include "support/lazy.h"
+
+#include <functional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace abicheck {
+
+/// Two inputs of one link that do not fit.
+struct LinkConflict {
+  const Binary* odd;
+  const Binary* other;
+  /// Why they belong together.
+  std::string evidence;
+};
+
+class LinkSets {
+public:
+  using Fits = std::function<bool(const Binary&, const Binary&)>;
+
+  explicit LinkSets(const Loader& loader);
+
+  /// Loose objects and archive members.
+  const std::vector<const Binary*>& objects() const { return objects_; }
+  const std::vector<LinkCommand>& commands() const;
+  /// The checked objects and libraries that define `name`, weakly or not.
+  std::vector<const Binary*> definersOf(std::string_view name) const;
+  /// Whether the C or C++ runtime has it, so that a definition in the tree is no evidence.
+  bool isStandard(std::string_view name) const;
+
+  /// From archives, link commands, and symbols that only a file that does not fit defines.
+  std::vector<LinkConflict> conflicts(const Fits& fits) const;
+
+private:
+  using Index = std::unordered_map<std::string_view, std::vector<const Binary*>>;
+
+  const Index& definitions() const;
+  std::vector<LinkConflict> conflictsBySymbol(const Fits& fits) const;
+
+  const Loader& loader_;
+  std::vector<const Binary*> objects_;
+  std::vector<const Binary*> libraries_;
+  Lazy<std::vector<LinkCommand>> commands_;
+  Lazy<Index> definitions_;
+  Lazy<std::vector<const Binary*>> runtimes_;
+};
+
+} // namespace abicheck

@@ -1,0 +1,212 @@
+// glibc's ld.so: RPATH of the file and its ancestors (unless it has a RUNPATH), LD_LIBRARY_PATH, its own RUNPATH,
+// ld.so.cache, and the default folders. In each folder, glibc-hwcaps/ comes first.
+#include "link/cuda_runtime.h"
+#include "link/ld_cache.h"
+#include "link/platform.h"
+#include "support/collections.h"
+#include "support/paths.h"
+
+namespace abicheck {
+namespace {
+
+std::string_view standardInterpreter(const Abi& abi) {
+  constexpr std::pair<std::string_view, std::string_view> interpreters[] = {
+      {"x86_64", "/lib64/ld-linux-x86-64.so.2"}, {"i386", "/lib/ld-linux.so.2"}, {"aarch64", "/lib/ld-linux-aarch64.so.1"},
+      {"arm", "/lib/ld-linux-armhf.so.3"}, {"powerpc64le", "/lib64/ld64.so.2"}, {"s390x", "/lib/ld64.so.1"}, {"riscv64", "/lib/ld-linux-riscv64-lp64d.so.1"}};
+  if (abi.arch == "x86_64" && abi.pointerBits == 32)
+    return "/libx32/ld-linux-x32.so.2";
+  const auto* row = findIf(interpreters, [&](const auto& entry) { return entry.first == abi.arch; });
+  return row ? row->second : "/lib/ld.so.1";
+}
+
+/// Best first. The target's processor is taken to be like this one.
+std::vector<std::string> hardwareLevels(const Abi& abi) {
+  std::vector<std::string> levels;
+#ifdef __x86_64__
+  if (abi.arch == "x86_64") {
+    if (__builtin_cpu_supports("x86-64-v4"))
+      levels.emplace_back("x86-64-v4");
+    if (__builtin_cpu_supports("x86-64-v3"))
+      levels.emplace_back("x86-64-v3");
+    if (__builtin_cpu_supports("x86-64-v2"))
+      levels.emplace_back("x86-64-v2");
+  }
+#endif
+  if (abi.arch == "powerpc64le")
+    levels.emplace_back("power9");
+  return levels;
+}
+
+/// Built for musl, Android or a BSD.
+bool needsAnotherLibc(const Binary& binary) {
+  const auto isOther = [](const Dependency& dependency) { return dependency.name == "libc.so" || dependency.name.starts_with("libc.musl"); };
+  return binary.abi.os != Os::Linux || contains(binary.linkage.interpreter, "ld-musl") || binary.linkage.interpreter.starts_with("/system/") || findIf(binary.linkage.dependencies, isOther);
+}
+
+class LinuxPlatform final : public Platform {
+public:
+  using Platform::Platform;
+
+  void search(const Process& process, std::size_t requester, const std::string& name, const Try& attempt) const override {
+    const Search search{*this, process, requester, name, attempt, systemFor(process.entryBinary().abi)};
+    if (contains(name, "/"))
+      search.tryEntry(name, {"", Route::Path, requester}, false);
+    else
+      search.run();
+  }
+
+  bool isUnchecked(const Process& process, std::size_t, const std::string&) const override { return isForeign(process); }
+
+  std::vector<std::pair<std::string, Route>> loadedFirst(const Process& process) const override {
+    std::vector<std::pair<std::string, Route>> first;
+    const Binary& entry = process.entryBinary();
+    if (entry.linkage.dependencies.empty() && entry.linkage.interpreter.empty())
+      return first;
+    const std::string preloads = options_.ldPreload + " " + systemPreloads_.get([&] { return tree_.readText(tree_.inSysroot("/etc/ld.so.preload")); });
+    for (const std::string_view name : split(isForeign(process) ? "" : std::string_view(preloads), " :\t\n"))
+      first.emplace_back(name, Route::Preload);
+    if (process.isProgram() && !entry.linkage.interpreter.empty())
+      first.emplace_back(entry.linkage.interpreter, Route::Interpreter);
+    return first;
+  }
+
+  std::vector<Dependency> opens(const Binary& binary) const override { return librariesOpenedBy(binary); }
+  std::vector<Problem> problems() const override { return problems_.sorted(); }
+
+private:
+  struct System {
+    bool isPresent = false;
+    /// What $LIB stands for: "lib/x86_64-linux-gnu" on Debian, "lib64" on Red Hat.
+    std::string lib;
+    std::vector<std::string> levels;
+  };
+
+  const System& systemFor(const Abi& abi) const {
+    return systems_.get(abi, [&] {
+      System system{false, abi.pointerBits == 64 ? "lib64" : "lib", hardwareLevels(abi)};
+      if (const FileTree::Node& interpreter = tree_.resolve(tree_.inSysroot(standardInterpreter(abi))); interpreter.type == FileType::Regular) {
+        system.isPresent = true;
+        std::string_view folder = folderOf(interpreter.location).substr(std::min(tree_.sysroot().size(), folderOf(interpreter.location).size()));
+        consume(folder, "/usr");
+        if (consume(folder, "/"))
+          system.lib = folder;
+      }
+      return system;
+    });
+  }
+
+  bool isForeign(const Process& process) const {
+    return tree_.sysroot().empty() && (!systemFor(process.entryBinary().abi).isPresent || needsAnotherLibc(process.entryBinary()));
+  }
+
+  const LdCache& cache() const {
+    return cache_.get([&] {
+      const std::string path = tree_.inSysroot("/etc/ld.so.cache");
+      return tree_.exists(path) ? problems_.guarded([&] { return tree_.display(path); }, [&] { return LdCache(tree_.open(path)); }) : LdCache();
+    });
+  }
+
+  struct Search {
+    const LinuxPlatform& platform;
+    const Process& process;
+    std::size_t requester;
+    const std::string& name;
+    const Try& attempt;
+    const System& system;
+
+    bool tryFile(const Candidate& file) const {
+      if (file.route != Route::Path && !system.levels.empty()) {
+        const std::string levels = joinPath(folderOf(file.path), "glibc-hwcaps");
+        if (platform.tree_.exists(levels))
+          for (const std::string& level : system.levels)
+            if (attempt({format("{}/{}/{}", levels, level, name), file.route, file.owner}))
+              return true;
+      }
+      return attempt(file);
+    }
+
+    /// One element of a search path, or a whole path, with its variables still in it.
+    bool tryEntry(std::string entry, Candidate candidate, bool isFolder = true) const {
+      const bool isAbsolute = entry.starts_with('/');
+      if (contains(entry, "$")) {
+        const std::string_view origin = folderOf(process.loaded[candidate.owner].from.path);
+        for (const auto& [variable, value] : {std::pair<std::string_view, std::string_view>("LIB", system.lib), {"PLATFORM", process.entryBinary().abi.arch}, {"ORIGIN", origin}})
+          entry = replaceAll(replaceAll(entry, format("${{{}}}", variable), value), format("${}", variable), value);
+      }
+      candidate.path = joinPath(currentFolder(), isFolder ? joinPath(entry, name) : entry);
+      return isAbsolute ? platform.tryAbsolute(process, requester, candidate, [&](const Candidate& file) { return tryFile(file); }) : tryFile(candidate);
+    }
+
+    bool tryEntries(const std::vector<std::string>& entries, Route route, std::size_t owner) const {
+      return std::ranges::any_of(entries, [&](const std::string& entry) { return tryEntry(entry, {"", route, owner}); });
+    }
+
+    bool tryRpaths() const {
+      for (std::size_t owner = process.loaded[requester].rpathOwner; owner != noIndex;) {
+        if (tryEntries(process.loaded[owner].binary->linkage.rpath, Route::Rpath, owner))
+          return true;
+        const std::size_t parent = process.loaded[owner].parent;
+        owner = parent == noIndex ? noIndex : process.loaded[parent].rpathOwner;
+      }
+      return false;
+    }
+
+    bool tryLibraryPath() const {
+      const LoaderOptions& options = platform.options_;
+      for (const std::string& folder : options.libraryPath)
+        if (tryFile({joinPath(folder, name), Route::LibraryPath}))
+          return true;
+      if (options.ldLibraryPath.empty() || platform.isForeign(process))
+        return false;
+      const std::string list = replaceAll(options.ldLibraryPath, ";", ":");
+      return std::ranges::any_of(splitKeepingEmpty(list, ':'), [&](std::string_view entry) { return tryEntry(std::string(entry), {"", Route::LibraryPath, 0}); });
+    }
+
+    /// Once a package is installed, ldconfig finds its libraries.
+    bool tryPackage() const {
+      const std::string package = platform.tree_.packageOf(process.loaded[requester].from.path);
+      if (package.empty())
+        return false;
+      const std::string multiarch = format("/usr/lib/{}-linux-gnu", process.entryBinary().abi.arch);
+      return std::ranges::any_of(std::vector<std::string>{"/usr/local/lib", multiarch, "/usr/lib64", "/usr/lib"}, [&](const std::string& folder) {
+        return attempt({format("{}{}/{}", package, folder, name), Route::SystemFolder});
+      });
+    }
+
+    bool tryCache() const {
+      for (const std::string_view path : platform.cache().pathsOf(name)) {
+        const bool needsAnotherProcessor = contains(path, "/glibc-hwcaps/") && !includes(system.levels, fileName(folderOf(path)));
+        if (!needsAnotherProcessor && attempt({platform.tree_.inSysroot(path), Route::Cache}))
+          return true;
+      }
+      return false;
+    }
+
+    void run() const {
+      const Linkage& linkage = process.loaded[requester].binary->linkage;
+      if ((!linkage.runpath && tryRpaths()) || tryLibraryPath() || (linkage.runpath && tryEntries(*linkage.runpath, Route::Runpath, requester)))
+        return;
+      if (linkage.skipsDefaultFolders || tryPackage() || platform.isForeign(process) || tryCache())
+        return;
+      std::vector<std::string> folders{"/" + system.lib, "/usr/" + system.lib, "/lib", "/usr/lib"};
+      // A sysroot made for linking often has no ld.so to tell its layout by.
+      if (!system.isPresent)
+        for (const std::string_view parent : {"/lib", "/usr/lib"})
+          folders.push_back(format("{}/{}-linux-gnu", parent, process.entryBinary().abi.arch));
+      for (const std::string& folder : folders)
+        if (tryFile({platform.tree_.inSysroot(joinPath(folder, name)), Route::SystemFolder}))
+          return;
+    }
+  };
+
+  Memo<Abi, System> systems_;
+  Lazy<LdCache> cache_;
+  Lazy<std::string> systemPreloads_;
+  ProblemList problems_;
+};
+
+} // namespace
+
+std::unique_ptr<Platform> makeLinuxPlatform(const Inventory& inventory, const LoaderOptions& options) { return std::make_unique<LinuxPlatform>(inventory, options); }
+
+} // namespace abicheck

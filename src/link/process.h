@@ -1,0 +1,94 @@
+// What a loader makes of one entry point: the files that it loads, in its order, and the names that it cannot satisfy.
+#pragma once
+
+#include "model/binary.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace abicheck {
+
+class PythonEnvironment;
+
+/// How a file came to be loaded.
+enum class Route : std::uint8_t {
+  Entry,
+  Interpreter,
+  Preload,
+  Path,
+  Rpath,
+  LibraryPath,
+  Runpath,
+  Cache,
+  SystemFolder,
+  ProgramFolder,
+  OwnFolder,
+  /// Not where the loader looks, but in the checked tree or environment, so that a plug-in's host can load it first.
+  Elsewhere,
+};
+
+constexpr std::size_t noIndex = SIZE_MAX;
+
+struct Candidate {
+  std::string path;
+  Route route = Route::Entry;
+  /// Whose RPATH or RUNPATH gave it.
+  std::size_t owner = noIndex;
+};
+
+struct Loaded {
+  const Binary* binary = nullptr;
+  Candidate from;
+  /// The name that it was first asked for by.
+  std::string name;
+  std::size_t parent = noIndex;
+  /// Loaded after start-up, and only if it is used.
+  bool isLate = false;
+  /// The nearest of the file and its ancestors that has an RPATH in force.
+  std::size_t rpathOwner = noIndex;
+  /// What the file asks for, each with an index into `Process::loaded`, or `noIndex`.
+  std::vector<std::pair<Dependency, std::size_t>> needs;
+};
+
+struct Unresolved {
+  enum class Reason : std::uint8_t {
+    Missing,
+    /// The search ended at a file that is no library.
+    Unusable,
+    FromDriver,
+    /// Part of an operating system or a host program that is not here to be looked at.
+    Unchecked,
+  };
+
+  std::size_t requester = 0;
+  Dependency dependency;
+  Reason reason = Reason::Missing;
+  /// Files of that name that were passed over for their architecture, or the unusable one.
+  std::vector<Candidate> rejected;
+  std::vector<std::string> searched;
+};
+
+struct Process {
+  /// A plug-in's host and its libraries come first.
+  std::vector<Loaded> loaded;
+  std::size_t entry = 0;
+  std::vector<Unresolved> unresolved;
+  const PythonEnvironment* environment = nullptr;
+  /// Another slice of the same universal file loads.
+  bool hasWorkingSlice = false;
+
+  const Binary& entryBinary() const { return *loaded[entry].binary; }
+  bool isProgram() const { return entryBinary().role == Role::Program; }
+  /// Whether a failure is certain. A plug-in that was only met in a folder may never be loaded.
+  bool isEssential() const { return (isProgram() || entryBinary().file->named) && !hasWorkingSlice; }
+  /// Whether the loader gives up over this name.
+  bool isFatal(const Unresolved& name) const;
+  std::size_t failureCount() const;
+  /// "LD_LIBRARY_PATH", "the RUNPATH of app".
+  std::string describe(const Candidate& candidate) const;
+  /// "app -> liba.so -> libb.so".
+  std::string chainTo(std::size_t index) const;
+};
+
+} // namespace abicheck

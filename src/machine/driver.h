@@ -1,0 +1,35 @@
+// Questions to the CUDA driver of this machine.
+#pragma once
+
+#include "machine/nvidia_api.h"
+#include "model/machine.h"
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace abicheck {
+
+/// From CUDA_FORCE_PTX_JIT and CUDA_DISABLE_PTX_JIT.
+JitPolicy jitPolicyHere();
+/// The release that the library supports; absent for the stub.
+std::optional<Toolkit> cudaVersionOf(const DriverApi& api);
+/// In the driver's order, after `cuInit`.
+std::vector<Gpu> visibleGpus(const DriverApi& api);
+/// The device of the calling thread's context. Throws, saying why, if there is none.
+const Device& currentContextDevice();
+
+struct RealLoad {
+  /// A CUresult's name, or what stopped the attempt.
+  std::string result;
+  /// Of cuModuleGetFunction, if a kernel was named.
+  std::string getFunction;
+  std::string log;
+  bool reachedDriver = false;
+};
+
+/// Has the real driver load `image` on the first GPU of that capability, in a child process. No kernel is launched.
+RealLoad loadForReal(std::string_view image, int capability, const std::string& kernel);
+
+} // namespace abicheck

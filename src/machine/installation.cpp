@@ -1,0 +1,71 @@
+#include "machine/installation.h"
+
+#include "link/cuda_runtime.h"
+#include "link/loader.h"
+#include "read/input_file.h"
+#include "support/collections.h"
+#include "support/paths.h"
+
+namespace abicheck {
+namespace {
+
+std::string newestVersion(const Binary* library, std::string_view prefix) {
+  std::string_view newest;
+  if (library)
+    for (std::string_view node : symbolsOf(*library).versionsDefined)
+      if (consume(node, prefix) && parseDotted(node) > parseDotted(newest))
+        newest = node;
+  return std::string(newest);
+}
+
+std::optional<Toolkit> versionOfToolkit(const FileTree& tree, const std::string& folder) {
+  for (const std::string_view header : {"include/cuda.h", "targets/x86_64-linux/include/cuda.h", "targets/sbsa-linux/include/cuda.h"}) {
+    const std::string text = tree.readText(joinPath(folder, header));
+    if (const std::size_t found = text.find("#define CUDA_VERSION "); found != std::string::npos)
+      if (const auto words = split(std::string_view(text).substr(found, 64), " \r\n"); words.size() > 2)
+        if (const auto number = parseNumber(words[2]))
+          return Toolkit{*number / 1000, *number % 1000 / 10};
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+std::vector<std::string> toolkitFolders() {
+  std::vector<std::string> candidates;
+  for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"})
+    candidates.push_back(environmentVariable(variable).value_or(""));
+  const std::string searchPath = environmentVariable("PATH").value_or("");
+  for (const std::string_view folder : split(searchPath, ":"))
+    if (const auto nvcc = realPath(joinPath(folder, "nvcc")))
+      candidates.emplace_back(folderOf(folderOf(*nvcc)));
+  const FileTree tree("");
+  for (const char* parent : {"/usr/local", "/opt"})
+    for (const std::string& name : tree.list(parent))
+      if (name.starts_with("cuda"))
+        candidates.push_back(joinPath(parent, name));
+  std::vector<std::string> folders;
+  for (const std::string& candidate : candidates)
+    if (const auto folder = candidate.empty() ? std::nullopt : realPath(candidate))
+      appendUnique(folders, *folder);
+  return folders;
+}
+
+Installation surveyInstallation(Machine& machine) {
+  const Inventory inventory({});
+  const Loader loader(inventory, {.ldLibraryPath = environmentVariable("LD_LIBRARY_PATH").value_or("")});
+  const Abi& abi = Abi::ofThisProcess();
+  machine.glibc = newestVersion(loader.systemLibrary(abi, "libc.so.6"), "GLIBC_");
+  machine.glibcxx = newestVersion(loader.systemLibrary(abi, "libstdc++.so.6"), "GLIBCXX_");
+  Installation installation;
+  if (const Binary* driver = loader.systemLibrary(abi, "libcuda.so.1")) {
+    installation.libcuda = driver->file->location;
+    installation.libcudaIsStub = isStubDriver(*driver);
+  }
+  for (const std::string& folder : toolkitFolders())
+    if (const auto version = versionOfToolkit(inventory.tree(), folder))
+      installation.toolkits.push_back({folder, *version});
+  return installation;
+}
+
+} // namespace abicheck

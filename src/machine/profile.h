@@ -1,0 +1,17 @@
+// A machine as JSON, so that a runner with no GPU can check for it.
+#pragma once
+
+#include "machine/installation.h"
+#include "model/machine.h"
+
+#include <string>
+#include <vector>
+
+namespace abicheck {
+
+std::string writeProfile(const Machine& machine, const Installation& installation);
+Machine parseProfile(std::string_view document, const std::string& path);
+/// Profiles that describe the same kind of machine become one. A folder stands for the .json files in it.
+std::vector<Machine> readProfiles(const std::vector<std::string>& paths);
+
+} // namespace abicheck

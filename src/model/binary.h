@@ -1,0 +1,139 @@
+#pragma once
+
+#include "model/abi.h"
+#include "model/module.h"
+#include "model/symbols.h"
+#include "support/bytes.h"
+#include "support/lazy.h"
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace abicheck {
+
+enum class Format : std::uint8_t { Elf, MachO, Pe, Coff, CoffImport, Bitcode, Ptx, Cubin, Fatbin };
+/// `Other` is what no linker or loader takes: core dumps, split debug information, other vendors' GPU code.
+enum class Role : std::uint8_t { Object, Program, Library, DeviceCode, Other };
+
+std::string_view nameOf(Format format);
+std::string_view nameOf(Role role);
+
+struct Section {
+  std::string name;
+  Bytes bytes;
+};
+
+struct Dependency {
+  enum class Kind : std::uint8_t {
+    Required,
+    /// Mach-O: may be absent.
+    Weak,
+    /// Mach-O: its exports count as the importer's.
+    Reexported,
+    /// PE: loaded at the first call.
+    Delayed,
+    /// Not in the file's tables: CUDA's own libraries are known to open it.
+    Opened,
+  };
+  std::string name;
+  Kind kind = Kind::Required;
+};
+
+/// What a linked file tells the loader.
+struct Linkage {
+  /// SONAME, install name or DLL name.
+  std::string name;
+  std::string interpreter;
+  std::vector<Dependency> dependencies;
+  /// ELF DT_RPATH or Mach-O LC_RPATH: also searched for the file's descendants.
+  std::vector<std::string> rpath;
+  /// ELF DT_RUNPATH. Present, even empty, it turns every RPATH off.
+  std::optional<std::vector<std::string>> runpath;
+  bool skipsDefaultFolders = false;
+};
+
+struct InputFile;
+
+/// One piece of code for one architecture: a file, an archive member or a slice of a universal file.
+struct Binary {
+  const InputFile* file = nullptr;
+  /// Its name in an archive.
+  std::string member;
+  Bytes bytes;
+  Format format = Format::Elf;
+  Role role = Role::Other;
+  Abi abi;
+  Linkage linkage;
+  /// Those that the file declares. `embeddedModules` (read/embedded.h) searches `data` for the rest.
+  std::vector<Module> modules;
+  std::vector<Section> data;
+  /// MSVC's /FAILIFMISMATCH keys and values.
+  std::vector<std::pair<std::string, std::string>> mustMatch;
+  bool hasDebugInfo = false;
+
+  Lazy<std::unique_ptr<const SymbolTable>> symbolCache;
+  Lazy<std::vector<Module>> embeddedCache;
+
+  bool isLinked() const { return role == Role::Program || role == Role::Library; }
+  /// As reports show it: "libwork.a(old.o)".
+  std::string path() const;
+  /// Runs `work`. If that fails, the file gets a problem and the result is empty.
+  template <class Work> std::invoke_result_t<Work> guarded(Work work) const;
+};
+
+/// Something in a file that could not be read.
+struct Problem {
+  Error::Kind kind = Error::Kind::Damaged;
+  std::string path;
+  std::string message;
+  auto operator<=>(const Problem&) const = default;
+};
+
+/// Tables and images are read on demand, so any thread may meet a file's problems at any stage.
+class ProblemList {
+public:
+  void add(const std::string& path, const Error& error) const;
+  std::vector<Problem> sorted() const;
+
+  template <class Path, class Work> std::invoke_result_t<Work> guarded(Path path, Work work) const {
+    try {
+      return work();
+    } catch (const Error& error) {
+      add(path(), error);
+    } catch (const std::bad_alloc&) {
+      add(path(), Error(Error::Kind::PastLimit, "there is not enough memory to read it"));
+    }
+    return std::invoke_result_t<Work>();
+  }
+
+private:
+  mutable std::mutex mutex_;
+  mutable std::vector<Problem> problems_;
+};
+
+struct InputFile {
+  /// As reports show it.
+  std::string path;
+  /// Absolute, with no symlinks. A package counts as a folder here.
+  std::string location;
+  /// The absolute paths by which the scan met it.
+  std::vector<std::string> names;
+  /// Given on the command line, not found in a folder.
+  bool named = false;
+  bool isArchive = false;
+  bool isUniversal = false;
+  /// Holds the names that an archive's members define, each ending in NUL.
+  Bytes archiveIndex;
+  std::vector<std::unique_ptr<Binary>> binaries;
+  ProblemList problems;
+};
+
+template <class Work> std::invoke_result_t<Work> Binary::guarded(Work work) const {
+  return file->problems.guarded([&] { return path(); }, work);
+}
+
+} // namespace abicheck

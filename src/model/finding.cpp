@@ -1,0 +1,65 @@
+#include "model/finding.h"
+
+#include "support/collections.h"
+#include "support/paths.h"
+#include "support/system.h"
+#include "support/text.h"
+
+#include <map>
+#include <set>
+#include <tuple>
+
+namespace abicheck {
+
+std::string_view nameOf(Severity severity) {
+  if (severity == Severity::Note)
+    return "note";
+  return severity == Severity::Warning ? "warning" : "error";
+}
+
+std::optional<Severity> parseSeverity(std::string_view text) {
+  for (const Severity severity : {Severity::Note, Severity::Warning, Severity::Error})
+    if (lowercase(trim(text)) == nameOf(severity))
+      return severity;
+  return std::nullopt;
+}
+
+std::string Finding::fingerprint() const { return hexDigest(format("{}\n{}\n{}", rule, portablePath(), cause)); }
+
+std::string Finding::portablePath() const {
+  return path.starts_with('/') && isWithin(path, currentFolder()) ? relativePath(path, currentFolder()) : normalPath(path);
+}
+
+Findings mergeByCause(Findings findings) {
+  constexpr std::size_t mostFixes = 8;
+  std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
+  Findings merged;
+  std::map<std::pair<std::string, std::string>, std::size_t> indexOfCause;
+  std::set<std::pair<std::size_t, std::string>> pathsSeen;
+  for (Finding& finding : findings) {
+    const auto [entry, isFirst] = indexOfCause.try_emplace({finding.rule, finding.cause}, merged.size());
+    const bool isNewPath = pathsSeen.emplace(entry->second, finding.path).second;
+    if (isFirst) {
+      merged.push_back(std::move(finding));
+      continue;
+    }
+    Finding& first = merged[entry->second];
+    if (isNewPath)
+      first.alsoIn.push_back(std::move(finding.path));
+    if (isNewPath && !finding.fixes.empty() && first.fixes.size() < mostFixes)
+      appendUnique(first.fixes, std::move(finding.fixes.front()));
+    if (finding.machines.empty())
+      first.machines.clear();
+    if (!first.machines.empty()) {
+      appendAll(first.machines, finding.machines);
+      sortUnique(first.machines);
+    }
+  }
+  return merged;
+}
+
+std::size_t countOf(const Findings& findings, Severity severity) {
+  return std::ranges::count(findings, severity, &Finding::severity);
+}
+
+} // namespace abicheck

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace abicheck {
+
+/// An error names what will fail. A warning fails if that optional part is used. A note is for information.
+enum class Severity : std::uint8_t { Note, Warning, Error };
+
+std::string_view nameOf(Severity severity);
+std::optional<Severity> parseSeverity(std::string_view text);
+
+struct Evidence {
+  std::string label;
+  std::string text;
+};
+
+/// The one record behind every output format.
+struct Finding {
+  std::string rule;
+  Severity severity = Severity::Error;
+  std::string path;
+  /// One sentence, which names the path.
+  std::string message;
+  /// The cause, in words that a rebuild does not change. Findings with the same rule and cause are merged.
+  std::string cause;
+  std::vector<Evidence> evidence;
+  /// The message that the user would otherwise meet.
+  std::string symptom;
+  /// Best first. Each is a shell command, or a sentence where no command will do.
+  std::vector<std::string> fixes;
+  /// Indices of the machines that it applies to; empty for all.
+  std::vector<std::size_t> machines;
+  /// Further paths with the same cause.
+  std::vector<std::string> alsoIn;
+
+  /// From the current folder where it lies below that, however the user spelled it.
+  std::string portablePath() const;
+  /// The same from run to run and from checkout to checkout.
+  std::string fingerprint() const;
+};
+
+using Findings = std::vector<Finding>;
+
+/// One finding per cause, most severe first.
+Findings mergeByCause(Findings findings);
+std::size_t countOf(const Findings& findings, Severity severity);
+
+} // namespace abicheck

@@ -1,0 +1,40 @@
+#include "model/module.h"
+
+namespace abicheck {
+
+std::string_view nameOf(ImageKind kind) {
+  switch (kind) {
+  case ImageKind::Ptx: return "ptx";
+  case ImageKind::Cubin:
+  case ImageKind::TextCubin: return "cubin";
+  case ImageKind::Lto: return "lto";
+  case ImageKind::TileIr: return "tile";
+  case ImageKind::Unknown: break;
+  }
+  return "unknown";
+}
+
+std::string_view nameOf(Compression compression) {
+  switch (compression) {
+  case Compression::None: return "none";
+  case Compression::Lz4: return "lz4";
+  case Compression::Zstd: return "zstd";
+  case Compression::Zlib: return "zlib";
+  case Compression::Unknown: break;
+  }
+  return "unknown";
+}
+
+std::string Image::str() const {
+  switch (kind) {
+  case ImageKind::Ptx: return format("compute_{} PTX {}", target.digits(), isa.str());
+  case ImageKind::Cubin:
+  case ImageKind::TextCubin: return target.str() + " cubin";
+  case ImageKind::Lto: return format("lto_{} IR", target.digits());
+  case ImageKind::TileIr: return target.str() + " Tile IR";
+  case ImageKind::Unknown: break;
+  }
+  return "an entry of unknown kind";
+}
+
+} // namespace abicheck

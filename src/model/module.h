@@ -1,0 +1,105 @@
+// Device code: a module is what the driver loads in one call, and it picks one of the module's images.
+#pragma once
+
+#include "model/sm.h"
+#include "model/versions.h"
+#include "support/bytes.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace abicheck {
+
+enum class ImageKind : std::uint8_t { Ptx, Cubin, TextCubin, Lto, TileIr, Unknown };
+enum class Compression : std::uint8_t { None, Lz4, Zstd, Zlib, Unknown };
+
+std::string_view nameOf(ImageKind kind);
+std::string_view nameOf(Compression compression);
+
+/// What an image's header claims. `readContent` (read/image.h) looks inside.
+struct Image {
+  ImageKind kind = ImageKind::Unknown;
+  Compression compression = Compression::None;
+  bool debug = false;
+  Sm target;
+  int pointerBits = 0;
+  /// For PTX.
+  PtxIsa isa;
+  /// For a cubin: its ELF ABI version.
+  int cubinAbi = 0;
+  std::uint64_t unpackedSize = 0;
+  Bytes payload;
+
+  bool isCubin() const { return kind == ImageKind::Cubin || kind == ImageKind::TextCubin; }
+  bool isReadable() const { return isCubin() || kind == ImageKind::Ptx; }
+  /// "sm_80 cubin", "compute_90a PTX 8.8".
+  std::string str() const;
+};
+
+enum class Placement : std::uint8_t {
+  /// A file of its own.
+  Loose,
+  /// In a fatbin section: the runtime loads it.
+  Registered,
+  /// Input to a device link.
+  Relocatable,
+  /// Data that the program may hand to the driver.
+  Embedded,
+};
+
+struct Module {
+  std::string section;
+  Placement placement = Placement::Loose;
+  /// False for a bare cubin or PTX text.
+  bool inContainer = false;
+  std::uint64_t offset = 0;
+  std::vector<Image> images;
+  std::optional<Toolkit> toolkit;
+};
+
+/// As much of a parameter's type as device code keeps. PTX writes pointers as integers.
+enum class ValueKind : std::uint8_t { Unknown, Integer, Float, Pointer, Aggregate };
+
+struct Parameter {
+  /// In PTX, 0 until the GPU is known: see cuda/parameters.h.
+  std::uint32_t offset = 0;
+  std::uint32_t size = 0;
+  /// 0 in a cubin, which keeps offsets instead.
+  std::uint32_t alignment = 0;
+  ValueKind kind = ValueKind::Unknown;
+  /// As its source spells it: ".f64", "double".
+  std::string type;
+};
+
+struct Kernel {
+  std::string name;
+  /// Absent where the image does not say, or they were not asked for.
+  std::optional<std::vector<Parameter>> parameters;
+};
+
+/// Why the driver's compiler refuses a piece of PTX.
+struct PtxDefect {
+  enum class Kind : std::uint8_t { NotRecognised, NotAscii, Syntax };
+  Kind kind = Kind::Syntax;
+  std::string detail;
+};
+
+/// What an image itself says.
+struct ImageContent {
+  Sm target;
+  PtxIsa isa;
+  /// 0 when the code does not show it.
+  int pointerBits = 0;
+  std::optional<Toolkit> toolkit;
+  bool relocatable = false;
+  bool hasUserVariables = false;
+  std::vector<Kernel> kernels;
+  /// Device functions and variables that are used and not defined.
+  std::vector<std::string> unresolved;
+  std::optional<PtxDefect> defect;
+};
+
+} // namespace abicheck

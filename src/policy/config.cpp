@@ -1,0 +1,168 @@
+#include "policy/config.h"
+
+#include "rules/table.h"
+#include "support/collections.h"
+#include "support/error.h"
+#include "support/paths.h"
+#include "support/system.h"
+#include "support/text.h"
+
+#define TOML_ENABLE_FORMATTERS 0
+#include <toml++/toml.h>
+
+namespace abicheck {
+namespace {
+
+class Reader {
+public:
+  explicit Reader(const std::string& path) : config_{.path = path} {}
+
+  Config read(const toml::table& root) && {
+    forEachKey(root, {"schema", "fail-on", "exclude", "baseline", "target", "severity", "suppress"}, [&](const std::string& key, const toml::node& node) {
+      if (key == "schema" && node.value<int>() != 1)
+        fail(node, "this abicheck reads schema 1");
+      else if (key == "fail-on")
+        config_.failOn = failOn(node);
+      else if (key == "exclude")
+        config_.excludes = mapped(texts(node), [&](const std::string& pattern) { return patternAt(node, pattern); });
+      else if (key == "baseline")
+        config_.baseline = located(text(node));
+      else if (key == "target")
+        readTarget(table(node));
+      else if (key == "severity")
+        readSeverities(table(node));
+      else if (key == "suppress")
+        readSuppressions(node);
+    });
+    return std::move(config_);
+  }
+
+private:
+  std::string where(const toml::node& node) const { return format("{}:{}", config_.path, node.source().begin.line); }
+
+  [[noreturn]] void fail(const toml::node& node, std::string_view problem) const { throwUsage(format("{}: {}", where(node), problem)); }
+
+  template <class Visit> void forEachKey(const toml::table& entries, const std::vector<std::string>& known, Visit visit) const {
+    for (const auto& [typed, node] : entries) {
+      const std::string key = replaceAll(lowercase(typed.str()), "_", "-");
+      if (!includes(known, key))
+        fail(node, format("unknown key \"{}\".{} The keys here are {}.", typed.str(), didYouMean(key, known), listed(known)));
+      visit(key, node);
+    }
+  }
+
+  const toml::table& table(const toml::node& node) const {
+    if (!node.is_table())
+      fail(node, "a [table] is expected here");
+    return *node.as_table();
+  }
+
+  std::string text(const toml::node& node) const {
+    // 535.10 would lose its last digit as a number.
+    if (node.is_floating_point())
+      fail(node, "put this version in quotes");
+    if (const auto* number = node.as_integer())
+      return std::to_string(number->get());
+    if (!node.is_string())
+      fail(node, "text in quotes is expected here");
+    return std::string(trim(node.as_string()->get()));
+  }
+
+  std::vector<std::string> texts(const toml::node& node) const {
+    return node.is_array() ? mapped(*node.as_array(), [&](const toml::node& item) { return text(item); }) : std::vector{text(node)};
+  }
+
+  std::string located(const std::string& path) const { return joinPath(folderOf(config_.path), path); }
+
+  PathPattern patternAt(const toml::node& node, const std::string& pattern) const {
+    try {
+      return PathPattern(pattern);
+    } catch (const Error& error) {
+      fail(node, error.what());
+    }
+  }
+
+  Severity failOn(const toml::node& node) const {
+    const auto severity = parseSeverity(text(node));
+    if (!severity || severity == Severity::Note)
+      fail(node, R"(fail-on takes "error" or "warning")");
+    return *severity;
+  }
+
+  std::string rule(std::string_view name, const toml::node& node) const {
+    const Rule& found = requireRule(name, where(node));
+    if (found.name == "incomplete")
+      fail(node, "an incomplete check cannot be switched off; leave the path out with exclude");
+    return std::string(found.name);
+  }
+
+  void readTarget(const toml::table& entries) {
+    TargetSettings& target = config_.target;
+    const auto paths = [&](const toml::node& node) { return mapped(texts(node), [&](const std::string& path) { return located(path); }); };
+    forEachKey(entries, {"gpus", "driver", "host", "machines", "sysroot", "library-path"}, [&](const std::string& key, const toml::node& node) {
+      if (key == "gpus")
+        target.gpus = texts(node);
+      else if (key == "driver")
+        target.driver = text(node);
+      else if (key == "host")
+        target.host = statusOf(located(text(node))).type == FileType::Regular ? located(text(node)) : text(node);
+      else if (key == "machines")
+        target.profiles = paths(node);
+      else if (key == "sysroot")
+        target.sysroot = located(text(node));
+      else
+        target.libraryPath = paths(node);
+    });
+  }
+
+  void readSeverities(const toml::table& entries) {
+    for (const auto& [name, node] : entries) {
+      const auto severity = parseSeverity(text(node));
+      if (!severity && lowercase(text(node)) != "off")
+        fail(node, format("unknown severity \"{}\".{}", text(node), didYouMean(text(node), {"error", "warning", "note", "off"})));
+      config_.severities[rule(name.str(), node)] = severity;
+    }
+  }
+
+  void readSuppressions(const toml::node& list) {
+    if (!list.is_array())
+      fail(list, "write each suppression as [[suppress]], with double brackets");
+    for (const toml::node& entry : *list.as_array()) {
+      std::map<std::string, std::string> values{{"path", "*"}};
+      forEachKey(table(entry), {"rule", "path", "reason"}, [&](const std::string& key, const toml::node& node) { values[key] = key == "rule" ? rule(text(node), node) : text(node); });
+      for (const char* required : {"rule", "reason"})
+        if (values[required].empty())
+          fail(entry, format("a suppression needs a {}", required));
+      config_.suppressions.push_back({values["rule"], patternAt(entry, values["path"]), values["reason"], entry.source().begin.line});
+    }
+  }
+
+  Config config_;
+};
+
+} // namespace
+
+std::string findConfig() {
+  for (std::string_view folder = currentFolder();; folder = folderOf(folder)) {
+    if (const std::string path = joinPath(folder, "abicheck.toml"); statusOf(path).type == FileType::Regular)
+      return relativePath(path, currentFolder());
+    if (folder == "/" || statusOf(joinPath(folder, ".git")).type != FileType::Missing)
+      return "";
+  }
+}
+
+Config readConfig(const std::string& path) {
+  const std::string text = readDocument(path);
+  // toml++ limits the nesting of values, but recurses once for each part of a dotted key.
+  constexpr std::ptrdiff_t mostDots = 2000;
+  for (const std::string_view line : split(text, "\n"))
+    if (std::ranges::count(line, '.') > mostDots)
+      throwPastLimit(format("the number of dots on a line of {}", path), mostDots);
+  try {
+    return Reader(path).read(toml::parse(text));
+  } catch (const toml::parse_error& error) {
+    throwUsage(format("{}:{}: {}", path, error.source().begin.line, error.description()));
+  }
+}
+
+} // namespace abicheck

@@ -1,0 +1,165 @@
+// A cubin is an ELF file for machine 190. ABI version 7 keeps the target and toolkit in the ELF header; version 8
+// (CUDA 13, and sm_100 and up from 12.8) moves the target up a byte and the rest into notes. Kernel attributes are
+// records in `.nv.info.NAME`. All of this is reverse-engineered.
+#include "read/cubin.h"
+
+#include "read/device_symbols.h"
+#include "read/elf_file.h"
+#include "support/limits.h"
+
+#include <llvm/BinaryFormat/ELF.h>
+
+#include <unordered_map>
+
+namespace abicheck {
+namespace {
+
+using namespace llvm::ELF;
+
+constexpr std::uint32_t infoSection = 0x70000000;
+constexpr std::uint32_t compatSection = 0x70000086;
+constexpr std::uint8_t isKernel = 0x10;
+constexpr std::uint8_t relocatableVariable = 13;
+
+enum Attribute : std::uint8_t { ArchitectureSpecific = 0x09, ParameterInfo = 0x17, LargeParameterInfo = 0x45 };
+
+/// A record is a format byte, an id and a 16-bit value, which in format 4 is the length of a payload.
+template <class Visit> void forEachAttribute(const Bytes& records, Visit visit) {
+  struct Record {
+    std::uint8_t format;
+    std::uint8_t id;
+    std::uint16_t value;
+  };
+  for (std::uint64_t offset = 0; records.holds(offset, sizeof(Record));) {
+    const auto record = records.get<Record>(offset, "a cubin attribute");
+    const std::uint64_t length = record.format == 4 ? record.value : 0;
+    offset += sizeof record;
+    records.require(offset, length, "a cubin attribute");
+    visit(record.id, record.value, offset);
+    offset += length;
+  }
+}
+
+void readToolkitNote(const Bytes& note, ImageContent& content) {
+  constexpr std::uint64_t longestNote = 4096;
+  const Bytes loaded = note.atMost(longestNote).load("the toolkit note");
+  const std::string_view text = loaded.text();
+  const auto after = [&](std::string_view label, char end) {
+    const std::size_t found = text.find(label);
+    const std::string_view rest = found == std::string_view::npos ? "" : text.substr(found + label.size());
+    return rest.substr(0, rest.find(end));
+  };
+  content.toolkit = std::max(content.toolkit, Toolkit::parse(after("release ", ',')));
+  if (content.target.number >= 100 && after("arch sm_", ' ').ends_with('f'))
+    content.target.suffix = Sm::Suffix::Family;
+}
+
+void readTarget(const ElfFile& elf, ImageContent& content) {
+  const ElfHeader& header = elf.header();
+  const bool isNewLayout = header.abiVersion >= 8;
+  content.target.number = static_cast<int>((isNewLayout ? header.flags >> 8 : header.flags) & 0xFF);
+  // Old libraries set 0x800 on other targets with another meaning.
+  if (isNewLayout ? (header.flags & 0x8) != 0 : (header.flags & 0x800) != 0 && content.target.number == 90)
+    content.target.suffix = Sm::Suffix::Specific;
+  if (!isNewLayout && header.version >= 30 && header.version < 1000)
+    content.toolkit = Toolkit{static_cast<int>(header.version / 10), static_cast<int>(header.version % 10)};
+
+  for (std::size_t index = 1; index < elf.sectionCount(); ++index) {
+    const ElfSection section = elf.section(index);
+    if (section.type == SHT_NOTE && elf.nameOf(section) == ".note.nv.tkinfo") {
+      readToolkitNote(elf.contentOf(section), content);
+    } else if (section.type == compatSection) {
+      forEachAttribute(elf.contentOf(section).load("the compatibility attributes"), [&](int id, int value, std::uint64_t) {
+        if (id == ArchitectureSpecific && (value & 0xFF) == 1)
+          content.target.suffix = Sm::Suffix::Specific;
+      });
+    } else if ((section.type == SHT_PROGBITS || section.type == SHT_SYMTAB || section.type == SHT_STRTAB) && !elf.bytes().holds(section.offset, section.size)) {
+      elf.contentOf(section); // throws, naming the section
+    }
+  }
+}
+
+void readSymbols(const ElfFile& elf, const ElfSection& section, ImageContent& content) {
+  const Bytes symbols = elf.contentOf(section).load("the cubin's symbol table");
+  const Bytes strings = elf.contentOf(elf.section(section.link)).load("the cubin's string table");
+  for (std::uint64_t index = 1; index < symbols.size() / elf.symbolSize(); ++index) {
+    const ElfSymbol symbol = elf.symbol(symbols, index);
+    const auto name = [&] { return strings.stringAt(symbol.nameOffset, "a cubin symbol's name"); };
+    if (symbol.section == SHN_UNDEF) {
+      if (content.relocatable && symbol.binding == STB_GLOBAL && symbol.type == STT_FUNC && !isDriverFunction(name()))
+        content.unresolved.emplace_back(name());
+    } else if (symbol.type == STT_FUNC && (symbol.other & isKernel) != 0) {
+      content.kernels.push_back({std::string(name())});
+    } else if ((symbol.type == STT_OBJECT || symbol.type == relocatableVariable) && !content.hasUserVariables) {
+      content.hasUserVariables = isUserVariable(name());
+    }
+  }
+}
+
+std::vector<Parameter> readParameters(const Bytes& records) {
+  struct Info {
+    std::uint32_t index;
+    std::uint16_t ordinal;
+    std::uint16_t offset;
+    std::uint32_t packed;
+  };
+  std::vector<Parameter> parameters;
+  forEachAttribute(records, [&](int id, int, std::uint64_t payload) {
+    if (id != ParameterInfo && id != LargeParameterInfo)
+      return;
+    const auto info = records.get<Info>(payload, "a parameter attribute");
+    if (info.ordinal >= records.size() / sizeof info)
+      throwDamaged("a parameter's ordinal", records.origin() + payload, "is higher than the number of parameters");
+    parameters.resize(std::max<std::size_t>(parameters.size(), info.ordinal + 1));
+    parameters[info.ordinal] = {.offset = info.offset, .size = id == ParameterInfo ? info.packed >> 18 : info.packed & 0xFFFF};
+  });
+  return parameters;
+}
+
+void readKernelAttributes(const ElfFile& elf, ImageContent& content) {
+  std::unordered_map<std::string_view, Kernel*> kernels;
+  for (Kernel& kernel : content.kernels)
+    kernels[kernel.name] = &kernel;
+  for (std::size_t index = 1; index < elf.sectionCount(); ++index)
+    if (const ElfSection section = elf.section(index); section.type == infoSection)
+      if (std::string_view name = elf.nameOf(section); consume(name, ".nv.info."))
+        if (const auto kernel = kernels.find(name); kernel != kernels.end())
+          kernel->second->parameters = readParameters(elf.contentOf(section).load("a kernel's attributes"));
+}
+
+} // namespace
+
+ImageContent readCubin(const Bytes& bytes, Depth depth) {
+  if (bytes.get<std::uint32_t>(0, "the cubin's ELF header") != 0x464C457F)
+    throwDamaged("the cubin's ELF magic number", bytes.origin(), "is missing");
+  const ElfFile elf(bytes);
+  const ElfHeader& header = elf.header();
+  if (header.machine != EM_CUDA || elf.sectionCount() == 0)
+    throwDamaged("the cubin's ELF header", bytes.origin(), header.machine != EM_CUDA ? "is for another machine" : "lists no sections");
+  bytes.require(header.segmentTable, header.segmentTableSize, "the cubin's program header table");
+  ImageContent content{.pointerBits = header.is64Bit ? 64 : 32, .relocatable = header.type == ET_REL};
+  readTarget(elf, content);
+  if (depth == Depth::Header || (depth == Depth::Load && !content.relocatable))
+    return content;
+  // Mercury cubins hold a second symbol table under another section type; the first is the one that counts.
+  for (std::size_t index = 1; index < elf.sectionCount(); ++index) {
+    if (const ElfSection section = elf.section(index); section.type == SHT_SYMTAB) {
+      readSymbols(elf, section, content);
+      break;
+    }
+  }
+  if (depth == Depth::Parameters)
+    readKernelAttributes(elf, content);
+  return content;
+}
+
+std::uint64_t cubinSize(const Bytes& bytes) {
+  const ElfFile elf(bytes);
+  std::uint64_t end = elf.tablesEnd();
+  for (std::size_t index = 1; index < elf.sectionCount(); ++index)
+    if (const ElfSection section = elf.section(index); section.type == SHT_PROGBITS || section.type == SHT_SYMTAB || section.type == SHT_STRTAB)
+      end = std::max(end, section.offset + section.size);
+  return end;
+}
+
+} // namespace abicheck

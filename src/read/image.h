@@ -1,0 +1,30 @@
+// Looks inside images, whatever their format and compression.
+#pragma once
+
+#include "model/module.h"
+
+#include <cstdint>
+#include <span>
+
+namespace abicheck {
+
+/// How much of an image to read. Each level includes those before it.
+enum class Depth : std::uint8_t {
+  /// Target, width and toolkit.
+  Header,
+  /// What decides whether it loads.
+  Load,
+  Kernels,
+  Parameters,
+};
+
+/// The image as the compiler wrote it.
+Bytes unpack(const Image& image);
+/// Throws for a damaged image. Empty for a kind that cannot be read.
+ImageContent readContent(const Image& image, Depth depth);
+/// The image that is cheapest to read, or null.
+const Image* smallestReadable(const Module& module);
+/// Sets each module's toolkit, reading one cubin for all modules whose headers look alike.
+void dateModules(std::span<Module> modules);
+
+} // namespace abicheck

@@ -1,0 +1,61 @@
+#include "read/ptx_bodies.h"
+
+#include "read/device_symbols.h"
+#include "read/ptx_lexer.h"
+#include "support/text.h"
+
+#include <unordered_map>
+#include <unordered_set>
+
+namespace abicheck {
+namespace {
+
+int addressBitsIn(std::string_view body) {
+  std::unordered_map<std::string_view, int> registerBits;
+  PtxLexer lexer(body);
+  bool accessesGlobal = false;
+  for (std::string_view token = lexer.next(); !token.empty(); token = lexer.next()) {
+    if (token == ".reg") {
+      const int bits = lexer.next().ends_with("64") ? 64 : 32;
+      for (token = lexer.next(); !token.empty() && token != ";"; token = lexer.next())
+        registerBits[token] = bits;
+    } else if (token == "ld" || token == "st" || token == "ldu" || token == "atom" || token == "red") {
+      accessesGlobal = true;
+    } else if (token == ";" || token == ".param" || token == ".shared" || token == ".local" || token == ".const") {
+      accessesGlobal = false;
+    } else if (token == "[" && accessesGlobal) {
+      // `%rd<9>` declares %rd0 to %rd8.
+      const std::string_view name = lexer.next();
+      for (const std::string_view key : {name, name.substr(0, name.find_last_not_of("0123456789") + 1)})
+        if (const auto found = registerBits.find(key); found != registerBits.end() && !isDigit(name[0]))
+          return found->second;
+    }
+  }
+  return 0;
+}
+
+} // namespace
+
+int addressBits(std::span<const PtxFunction> functions) {
+  for (const PtxFunction& function : functions)
+    if (const int bits = addressBitsIn(function.body))
+      return bits;
+  return 0;
+}
+
+std::vector<std::string> unresolvedFunctions(std::span<const PtxFunction> functions, std::span<const std::string_view> declared) {
+  std::unordered_set<std::string_view> missing(declared.begin(), declared.end());
+  std::erase_if(missing, isDriverFunction);
+  for (const PtxFunction& function : functions)
+    missing.erase(function.name);
+  std::vector<std::string> unresolved;
+  for (const PtxFunction& function : functions) {
+    PtxLexer lexer(missing.empty() ? "" : function.body);
+    for (std::string_view token = lexer.next(); !token.empty(); token = lexer.next())
+      if (missing.erase(token) != 0)
+        unresolved.emplace_back(token);
+  }
+  return unresolved;
+}
+
+} // namespace abicheck

@@ -1,0 +1,21 @@
+// The two questions for which the instructions of PTX functions have to be read.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace abicheck {
+
+struct PtxFunction {
+  std::string_view name;
+  std::string_view body;
+};
+
+/// The width of the registers that address global memory, which decides when `.address_size` is absent. 0 if none do.
+int addressBits(std::span<const PtxFunction> functions);
+/// Those of `declared` that no function defines and that some function refers to, even one that is never called.
+std::vector<std::string> unresolvedFunctions(std::span<const PtxFunction> functions, std::span<const std::string_view> declared);
+
+} // namespace abicheck

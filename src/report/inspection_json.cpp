@@ -1,0 +1,79 @@
+#include "report/inspection.h"
+#include "report/json_parts.h"
+
+namespace abicheck {
+namespace {
+
+void writeImage(JsonWriter& json, const Image& image) {
+  json.text("kind", nameOf(image.kind));
+  json.text("target", image.target.str());
+  if (image.kind == ImageKind::Ptx)
+    json.text("ptx_version", image.isa.str());
+  if (image.compression != Compression::None)
+    json.text("compression", nameOf(image.compression));
+  json.number("size", image.unpackedSize);
+}
+
+void writeModule(JsonWriter& json, const Inspection& inspection, const Module& module) {
+  constexpr std::string_view placements[] = {"loose", "registered", "relocatable", "embedded"};
+  json.text("section", module.section);
+  json.text("placement", placements[static_cast<std::size_t>(module.placement)]);
+  if (module.toolkit)
+    json.text("toolkit", module.toolkit->str());
+  json.objects("images", module.images, [&](const Image& image) { writeImage(json, image); });
+  const auto found = inspection.kernels.find(&module);
+  if (found == inspection.kernels.end())
+    return;
+  const ModuleKernels& listing = found->second;
+  json.objects("kernels", listing.kernels, [&](const Kernel& kernel) {
+    json.text("name", kernel.name);
+    json.text("demangled", listing.demangled[&kernel - listing.kernels.data()]);
+    if (kernel.parameters) {
+      json.text("target", listing.image->target.str());
+      writeParameters(json, *kernel.parameters);
+    }
+  });
+}
+
+void writeProcess(JsonWriter& json, const FileTree& tree, const Process& process) {
+  json.text("path", process.entryBinary().path());
+  json.objects("libraries", std::span(process.loaded).subspan(process.entry + 1), [&](const Loaded& loaded) {
+    json.text("name", loaded.name);
+    json.text("path", tree.display(loaded.from.path));
+    json.text("through", process.describe(loaded.from));
+    json.text("needed_by", process.loaded[loaded.parent].binary->path());
+    json.attribute("at_run_time", loaded.isLate);
+  });
+  json.objects("unresolved", process.unresolved, [&](const Unresolved& name) {
+    constexpr std::string_view reasons[] = {"missing", "unusable", "driver", "unchecked"};
+    json.text("name", name.dependency.name);
+    json.text("reason", reasons[static_cast<std::size_t>(name.reason)]);
+    json.text("needed_by", process.loaded[name.requester].binary->path());
+  });
+}
+
+} // namespace
+
+std::string renderInspectionJson(const Inspection& inspection) {
+  return jsonDocument([&](JsonWriter& json) {
+    json.number("schema", 1);
+    json.objects("files", inspection.inventory.binaries(), [&](const Binary* binary) {
+      json.text("path", binary->path());
+      json.text("format", nameOf(binary->format));
+      json.text("role", nameOf(binary->role));
+      json.text("arch", binary->abi.arch);
+      if (binary->abi.pointerBits == 0)
+        json.attribute("pointer_bits", nullptr);
+      else
+        json.number("pointer_bits", binary->abi.pointerBits);
+      json.text("os", nameOf(binary->abi.os));
+      json.objects("modules", allModules(*binary), [&](const Module* module) { writeModule(json, inspection, *module); });
+    });
+    writeSupport(json, inspection.support);
+    if (inspection.processes)
+      json.objects("entry_points", *inspection.processes, [&](const Process& process) { writeProcess(json, inspection.inventory.tree(), process); });
+    writeFindings(json, inspection.findings);
+  });
+}
+
+} // namespace abicheck

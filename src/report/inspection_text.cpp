@@ -1,0 +1,155 @@
+#include "cuda/gpu_names.h"
+#include "read/embedded.h"
+#include "report/inspection.h"
+#include "report/lines.h"
+#include "support/collections.h"
+
+#include <set>
+
+namespace abicheck {
+namespace {
+
+using Style = Lines::Style;
+
+std::string contentsOf(const std::vector<const Module*>& modules) {
+  std::map<std::string_view, std::pair<std::size_t, std::set<Sm>>> byKind;
+  for (const Module* module : modules) {
+    for (const Image& image : module->images) {
+      auto& [count, targets] = byKind[nameOf(image.kind)];
+      ++count;
+      targets.insert(image.target);
+    }
+  }
+  std::string text = counted(modules.size(), "module");
+  for (const auto& [kind, images] : byKind)
+    text += format("; {} {} for {}", images.first, kind, join(mapped(images.second, &Sm::str), " "));
+  return text;
+}
+
+void addKernels(const Inspection& inspection, const Module& module, Lines& lines) {
+  const auto found = inspection.kernels.find(&module);
+  if (found == inspection.kernels.end())
+    return;
+  const ModuleKernels& listing = found->second;
+  for (std::size_t index = 0; index < listing.kernels.size(); ++index) {
+    std::string layout;
+    if (const auto& parameters = listing.kernels[index].parameters)
+      for (const Parameter& parameter : *parameters)
+        layout.append(" ").append(std::to_string(parameter.offset)).append(":").append(std::to_string(parameter.size));
+    lines.add({{"    "}, {listing.demangled[index]}, {layout.empty() ? "" : format("  [{}{}]", listing.image->target.str(), layout), Style::Dim}});
+  }
+}
+
+void addFile(const Inspection& inspection, const InputFile& file, Lines& lines) {
+  // An archive can have thousands of members, so those with no device code are only counted.
+  if (file.isArchive) {
+    std::vector<std::string> abis;
+    for (const auto& member : file.binaries)
+      appendUnique(abis, member->abi.str());
+    lines.add({{file.path, Style::Bold}, {format(": archive of {} for {}", counted(file.binaries.size(), "member"), abis.empty() ? "no architecture" : listed(abis))}});
+  }
+  for (const auto& binary : file.binaries) {
+    const std::vector<const Module*> modules = allModules(*binary);
+    if (file.isArchive && modules.empty())
+      continue;
+    const std::string host = binary->role == Role::DeviceCode ? "" : format(" {} for {}", nameOf(binary->role), binary->abi.str());
+    lines.add({{binary->path(), Style::Bold}, {format(": {}{}{}", nameOf(binary->format), host, binary->abi.pointerBits == 0 ? "" : format(", {}-bit", binary->abi.pointerBits))}});
+    std::map<std::string_view, std::vector<const Module*>> bySection;
+    for (const Module* module : modules)
+      bySection[module->section].push_back(module);
+    for (const auto& [section, inSection] : bySection) {
+      lines.add(format("  {}{}{}", section, section.empty() ? "" : ": ", contentsOf(inSection)));
+      for (const Module* module : inSection)
+        addKernels(inspection, *module, lines);
+    }
+  }
+}
+
+void addSupport(const SupportTable& table, Lines& lines) {
+  constexpr Style styles[] = {Style::Dim, Style::Dim, Style::Red, Style::Yellow, Style::Cyan, Style::Green};
+  std::vector<std::vector<Lines::Part>> rows(2, {{""}});
+  for (const int capability : table.capabilities) {
+    rows[0].push_back({Sm{capability}.str(), Style::Bold});
+    rows[1].push_back({exampleGpu(capability), Style::Dim});
+  }
+  rows[0].push_back({"oldest", Style::Bold});
+  rows[1].push_back({"driver", Style::Bold});
+  for (const SupportRow& row : table.rows) {
+    auto& parts = rows.emplace_back(std::vector<Lines::Part>{{printable(row.path)}});
+    for (const auto& [capability, cell] : row.cells)
+      parts.push_back({cell.support == Support::Jit ? "JIT" : std::string(nameOf(cell.support)), styles[static_cast<std::size_t>(cell.support)]});
+    parts.push_back({row.oldestDriver.branch == 0 ? "-" : row.oldestDriver.str()});
+  }
+  lines.add();
+  lines.addTable(rows);
+}
+
+std::string whyUnresolved(const Process& process, std::size_t requester, const Dependency& dependency) {
+  const Unresolved* name = findIf(process.unresolved, [&](const Unresolved& each) { return each.requester == requester && each.dependency.name == dependency.name; });
+  if (name && name->reason == Unresolved::Reason::FromDriver)
+    return "from the driver";
+  if (name && name->reason == Unresolved::Reason::Unchecked)
+    return "from the target's system, not checked";
+  return name && !name->rejected.empty() ? "NOT FOUND: only an unusable copy" : "NOT FOUND";
+}
+
+/// Each library's own dependencies are shown once, under the file that first asked for it.
+void addLibraries(const FileTree& tree, const Process& process, Lines& lines) {
+  constexpr std::size_t deepestIndent = 40;
+  struct Step {
+    std::size_t file;
+    std::size_t next;
+  };
+  lines.add();
+  lines.add({{process.entryBinary().path(), Style::Bold}, {process.entry == 0 ? "" : format(", loaded into {}", tree.display(process.loaded[0].from.path))}});
+  std::vector<bool> isExpanded(process.loaded.size());
+  for (std::vector<Step> stack{{process.entry, 0}}; !stack.empty();) {
+    const auto [file, next] = stack.back();
+    if (stack.back().next++ == process.loaded[file].needs.size()) {
+      stack.pop_back();
+      continue;
+    }
+    const auto& [dependency, index] = process.loaded[file].needs[next];
+    const std::string start = format("{}{} => ", std::string(2 * std::min(stack.size(), deepestIndent), ' '), dependency.name);
+    const std::string_view when = dependency.kind == Dependency::Kind::Opened || dependency.kind == Dependency::Kind::Delayed ? ", at run time" : "";
+    if (index == noIndex) {
+      const std::string why = whyUnresolved(process, file, dependency);
+      lines.add({{start}, {why + std::string(when), why.starts_with("NOT") ? Style::Red : Style::Dim}});
+      continue;
+    }
+    const Loaded& loaded = process.loaded[index];
+    const bool isFirst = index > process.entry && loaded.parent == file && !isExpanded[index];
+    if (isFirst || file == process.entry)
+      lines.add({{start + tree.display(loaded.from.path)}, {format("  ({}{})", index < process.entry ? "already loaded by the host" : process.describe(loaded.from), when), Style::Dim}});
+    if (isFirst) {
+      isExpanded[index] = true;
+      stack.push_back({index, 0});
+    }
+  }
+}
+
+} // namespace
+
+std::vector<const Module*> allModules(const Binary& binary) {
+  std::vector<const Module*> modules;
+  for (const auto* list : {&binary.modules, &embeddedModules(binary)})
+    for (const Module& module : *list)
+      modules.push_back(&module);
+  return modules;
+}
+
+std::string renderInspectionText(const Inspection& inspection, const RenderOptions& options) {
+  Lines lines(options.usesColour);
+  for (const InputFile* file : inspection.inventory.files())
+    addFile(inspection, *file, lines);
+  if (!inspection.support.rows.empty())
+    addSupport(inspection.support, lines);
+  if (inspection.processes)
+    for (const Process& process : *inspection.processes)
+      addLibraries(inspection.inventory.tree(), process, lines);
+  for (const Finding& finding : inspection.findings)
+    lines.add({{format("{}[{}]", nameOf(finding.severity), finding.rule), Style::Red}, {": " + finding.message}});
+  return std::move(lines).text();
+}
+
+} // namespace abicheck

@@ -1,0 +1,74 @@
+#include "rules/context.h"
+
+#include "support/collections.h"
+#include "support/parallel.h"
+
+#include <unordered_map>
+
+namespace abicheck {
+namespace {
+
+std::vector<std::pair<const Binary*, bool>> linkedIn(const std::vector<Process>& processes, const Inventory& inventory) {
+  std::vector<std::pair<const Binary*, bool>> linked;
+  std::unordered_map<const Binary*, std::size_t> indexOf;
+  const auto add = [&](const Binary* binary, bool matters) {
+    const auto [entry, isNew] = indexOf.try_emplace(binary, linked.size());
+    if (isNew)
+      linked.emplace_back(binary, false);
+    linked[entry->second].second |= matters;
+  };
+  for (const Binary* binary : inventory.binaries())
+    if (binary->isLinked())
+      add(binary, true);
+  for (const Process& process : processes)
+    for (const Loaded& loaded : std::span(process.loaded).subspan(process.entry))
+      add(loaded.binary, process.isEssential() && !loaded.isLate);
+  return linked;
+}
+
+} // namespace
+
+Context::Context(const Loader& loader, const CheckTarget& target)
+    : loader(loader), inventory(loader.inventory()), target(target), builds(inventory.tree(), loader.environments()), linkSets(loader),
+      ownership(inventory, target.hostAbi, target.host), processes(loader.loadAll(target.host, target.hostAbi)), linked(linkedIn(processes, inventory)) {
+  const Binder binder;
+  symbolFaults = parallelGathered(processes, [&](const Process& process) { return diagnoseSymbols(process, binder); });
+
+  std::vector<const InputFile*> files = inventory.files();
+  for (const auto& [binary, matters] : linked)
+    if (binary->file->names.empty() && !binary->modules.empty())
+      files.push_back(binary->file);
+  codes = gatherDeviceCode(files, contents, DataSearch::WhereItMatters);
+  if (target.hostAbi)
+    std::erase_if(codes, [&](const DeviceCode& code) { return code.binary->file->isUniversal && !code.binary->abi.sameMachine(*target.hostAbi); });
+  joinAlternatives(codes, contents);
+  origins = dropLinkedObjects(codes);
+  troubles = findTroubles(codes, target.machines, contents);
+  for (Trouble& trouble : troubles.list)
+    if (trouble.code->binary->file->names.empty() && !includes(linked, std::pair(trouble.code->binary, true)))
+      trouble.severity = std::min(trouble.severity, Severity::Warning);
+}
+
+std::map<Driver, std::vector<std::size_t>> Context::drivers() const {
+  std::map<Driver, std::vector<std::size_t>> all;
+  for (std::size_t index = 0; index < target.machines.size(); ++index) {
+    const Machine& machine = target.machines[index];
+    if (machine.driver)
+      all[*machine.driver].push_back(index);
+    else
+      for (const Device& device : machine.devices())
+        if (const auto driver = effectiveDriver(device))
+          appendUnique(all[*driver], index);
+  }
+  return all;
+}
+
+std::vector<Device> Context::devicesOf(const std::vector<std::size_t>& machines) const {
+  std::vector<Device> devices;
+  for (const std::size_t index : machines)
+    appendAll(devices, target.machines[index].devices());
+  sortUnique(devices);
+  return devices;
+}
+
+} // namespace abicheck

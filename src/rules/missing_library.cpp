@@ -1,0 +1,183 @@
+#include "fix/host_fixes.h"
+#include "rules/checks.h"
+#include "rules/context.h"
+#include "support/collections.h"
+#include "support/paths.h"
+
+namespace abicheck {
+namespace {
+
+class MissingLibraries {
+public:
+  explicit MissingLibraries(const Context& context) : context_(context), tree_(context.inventory.tree()) {}
+
+  Finding describe(const Process& process, const Unresolved& name) const {
+    const Binary& user = *process.loaded[name.requester].binary;
+    const std::string& wanted = name.dependency.name;
+    Finding finding{.rule = "missing-library", .path = user.path(), .cause = lowercase(fileName(wanted)), .symptom = symptom(user, wanted)};
+    finding.message = format("{} needs {}, which the loader will not find", context_.builds.withOwner(user), wanted);
+    if (name.requester != process.entry)
+      finding.evidence.push_back({"chain", process.chainTo(name.requester)});
+
+    const Binary* copy = nullptr;
+    for (const Binary* each : context_.loader.copiesOf(process, name.requester, wanted))
+      copy = copy || !each->abi.sameMachine(user.abi) ? copy : each;
+    const std::string other = copy ? "" : otherMajor(process, name);
+    const bool isOnPathOnly = isOnIgnoredPath(process, wanted);
+    if (name.reason == Unresolved::Reason::Unusable) {
+      finding.message = format("{} needs {}, and the file that the loader finds is not a library", context_.builds.withOwner(user), wanted);
+      finding.evidence.push_back({"found", format("{}, through {}", context_.shown(name.rejected[0]), process.describe(name.rejected[0]))});
+      finding.symptom = "\"invalid ELF header\" or \"file too short\"";
+      finding.fixes = {format("replace {} with the real library; a linker script, a Git LFS pointer or a symlink copied as text will not load", context_.shown(name.rejected[0]))};
+    } else if (isOnPathOnly) {
+      finding.evidence.push_back({"found", "a copy on PATH, which Python 3.8 and later does not search"});
+      finding.fixes = {"call os.add_dll_directory() with its folder before the import, or copy it beside the extension"};
+    } else if (copy) {
+      finding.evidence.push_back({"found", format("{}, where the loader does not look", context_.builds.withOwner(*copy))});
+      finding.fixes = searchPathFixes(user, std::string(folderOf(copy->file->location)), std::string(folderOf(copy->file->path)));
+    } else {
+      finding.fixes = installFixes(process, user, wanted, other);
+      finding.evidence.push_back(other.empty() ? Evidence{"searched", searched(name)} : Evidence{"found", format("{}, which is another major version", other)});
+    }
+    finding.severity = severity(process, name, copy || !other.empty(), !other.empty() || isOnPathOnly);
+    return finding;
+  }
+
+private:
+  static std::string symptom(const Binary& user, const std::string& wanted) {
+    if (user.format == Format::MachO)
+      return format("\"Library not loaded: {}\"", wanted);
+    return user.format == Format::Pe ? format("\"The code execution cannot proceed because {} was not found\"", wanted) : format("\"{}: cannot open shared object file: No such file or directory\"", wanted);
+  }
+
+  std::string searched(const Unresolved& name) const {
+    std::vector<std::string> folders;
+    for (const std::string& folder : name.searched)
+      if (folders.size() < 32 && !contains(folder, "glibc-hwcaps"))
+        appendUnique(folders, tree_.display(normalPath(folder)));
+    return folders.empty() ? "nowhere: it has no search path" : listed(folders, 5);
+  }
+
+  bool isOnIgnoredPath(const Process& process, const std::string& wanted) const {
+    return process.entryBinary().format == Format::Pe && findIf(context_.loader.options().libraryPath, [&](const std::string& folder) { return tree_.findIgnoringCase(folder, wanted).has_value(); });
+  }
+
+  /// A wheel may leave libraries to the packages that it requires.
+  bool comesWithRequirement(const std::string& package, const std::string& wanted) const {
+    const VendorLibrary* vendor = findVendorLibrary(wanted);
+    const std::string stem = LibraryName(wanted).stem;
+    const bool isTorch = stem.starts_with("torch") || stem.starts_with("c10");
+    for (const std::string& name : tree_.list(package)) {
+      const std::string metadata = name.ends_with(".dist-info") ? replaceAll(lowercase(tree_.readText(format("{}/{}/METADATA", package, name))), "_", "-") : "";
+      const auto isRequired = [&](std::string_view project) { return !project.empty() && contains(metadata, format("requires-dist: {}", project)); };
+      if (((isTorch || vendor) && isRequired("torch")) || (vendor && (isRequired(vendor->pipPackage) || isRequired("cuda-toolkit"))))
+        return true;
+    }
+    return false;
+  }
+
+  Severity severity(const Process& process, const Unresolved& name, bool hasNearMiss, bool failsForAnyHost) const {
+    const std::string package = tree_.packageOf(process.entryBinary().file->location);
+    // What a package leaves to the system is for its installer to provide, on a machine that is not this one.
+    if (!package.empty() && tree_.sysroot().empty() && !hasNearMiss)
+      return comesWithRequirement(package, name.dependency.name) ? Severity::Note : Severity::Warning;
+    return process.isFatal(name) && (process.isEssential() || (failsForAnyHost && !process.hasWorkingSlice)) ? Severity::Error : Severity::Warning;
+  }
+
+  /// As reports show it, or nothing.
+  std::string otherMajor(const Process& process, const Unresolved& name) const {
+    const LibraryName wanted(name.dependency.name);
+    const Binary& user = *process.loaded[name.requester].binary;
+    const auto isOtherMajor = [&](const Binary* library) {
+      const LibraryName found(!library ? "" : (library->linkage.name.empty() ? library->file->location : library->linkage.name)); // NOLINT(readability-avoid-nested-conditional-operator)
+      return library && found.stem == wanted.stem && !found.version.empty() && found.version != wanted.version;
+    };
+    if (wanted.version.empty())
+      return "";
+    for (const Binary* library : librariesWithStem(wanted.stem))
+      if (library->abi == user.abi && isOtherMajor(library))
+        return context_.builds.withOwner(*library);
+    // The system's other versions say nothing about a package, nor about a plug-in's optional extras.
+    const bool countsSystem = tree_.packageOf(user.file->location).empty() && (process.isEssential() || findVendorLibrary(name.dependency.name));
+    std::vector<std::string> folders = process.environment ? process.environment->libraryFolders() : std::vector<std::string>();
+    for (const std::string& folder : name.searched)
+      if (countsSystem || !(folder.starts_with(tree_.inSysroot("/lib")) || folder.starts_with(tree_.inSysroot("/usr/lib"))))
+        folders.push_back(folder);
+    for (const std::string& folder : folders)
+      for (const std::string& entry : namesWithStem(folder, wanted.stem))
+        if (const InputFile* file = context_.inventory.fileAt(joinPath(folder, entry)); file && isOtherMajor(loadableIn(*file, user)))
+          return tree_.display(joinPath(folder, entry));
+    return "";
+  }
+
+  std::span<const Binary* const> librariesWithStem(const std::string& stem) const {
+    const auto& index = libraries_.get([&] {
+      std::map<std::string, std::vector<const Binary*>> byStem;
+      for (const Binary* binary : context_.inventory.binaries())
+        if (binary->role == Role::Library)
+          byStem[LibraryName(binary->file->location).stem].push_back(binary);
+      return byStem;
+    });
+    const auto found = index.find(stem);
+    return found == index.end() ? std::span<const Binary* const>() : found->second;
+  }
+
+  std::span<const std::string> namesWithStem(const std::string& folder, const std::string& stem) const {
+    const auto& index = folders_.get(folder, [&] {
+      std::map<std::string, std::vector<std::string>> byStem;
+      for (const std::string& entry : tree_.list(folder))
+        byStem[LibraryName(entry).stem].push_back(entry);
+      return byStem;
+    });
+    const auto found = index.find(stem);
+    return found == index.end() ? std::span<const std::string>() : found->second;
+  }
+
+  std::vector<std::string> installFixes(const Process& process, const Binary& user, const std::string& wanted, const std::string& other) const {
+    std::vector<std::string> fixes;
+    const VendorLibrary* vendor = findVendorLibrary(wanted);
+    const auto major = cudaMajorOf(LibraryName(wanted));
+    if (const PythonEnvironment* environment = process.environment; environment && vendor && !vendor->condaPackage.empty()) {
+      const Build installer{.package = {environment->isConda()}, .environment = environment->isConda() ? environment->prefix() : environment->interpreter()};
+      // From CUDA 13, NVIDIA's wheels drop the -cuNN suffix.
+      const std::string pipName = format("{}{}", vendor->pipPackage, major && *major < 13 ? format("-cu{}", *major) : "");
+      if (!installer.environment.empty())
+        fixes.push_back(installer.install(environment->isConda() ? format("{}{}", vendor->condaPackage, major ? format(" cuda-version={}", *major) : "") : pipName));
+    }
+    const Build build = context_.builds.of(user);
+    if (!other.empty() && build.kind == Build::Kind::Installed)
+      fixes.push_back(format("or install a build of {} that matches the libraries in this environment", build.package.name));
+    else if (!other.empty())
+      fixes.push_back(format("{}  # relink against {}; a symlink under the old name is not safe", build.kind == Build::Kind::CMake ? format("cmake --build {} --clean-first", shellPath(build.folder)) : format("cc ... -l{}", shellQuote(LibraryName(wanted).stem)), printable(fileName(other))));
+    const std::string_view how = user.format == Format::Elf ? ", linking with -Wl,-rpath,'$ORIGIN'" : "";
+    fixes.push_back(format("{}install {}{}, or ship it beside {}{}", fixes.empty() ? "" : "or ", fileName(wanted), major ? format(" (CUDA {})", *major) : "", fileName(user.file->path), how));
+    return fixes;
+  }
+
+  const Context& context_;
+  const FileTree& tree_;
+  Lazy<std::map<std::string, std::vector<const Binary*>>> libraries_;
+  Memo<std::string, std::map<std::string, std::vector<std::string>>> folders_;
+};
+
+/// Other rules have more to say about a copy that is damaged or of another architecture.
+bool isPlainlyMissing(const Context& context, const Unresolved& name) {
+  const InputFile* rejected = name.rejected.empty() ? nullptr : context.inventory.fileAt(name.rejected[0].path);
+  if (name.reason == Unresolved::Reason::Unusable)
+    return rejected && rejected->problems.sorted().empty();
+  return name.reason == Unresolved::Reason::Missing && (!rejected || rejected->binaries.empty());
+}
+
+} // namespace
+
+Findings checkMissingLibrary(const Context& context) {
+  const MissingLibraries missing(context);
+  Findings findings;
+  for (const Process& process : context.processes)
+    for (const Unresolved& name : process.unresolved)
+      if (name.requester >= process.entry && name.dependency.kind != Dependency::Kind::Weak && name.dependency.kind != Dependency::Kind::Opened && isPlainlyMissing(context, name))
+        findings.push_back(missing.describe(process, name));
+  return findings;
+}
+
+} // namespace abicheck

@@ -1,0 +1,27 @@
+#include "cuda/releases.h"
+#include "fix/host_fixes.h"
+#include "rules/device_findings.h"
+#include "support/collections.h"
+
+namespace abicheck {
+
+Finding describePtxTooNew(const Trouble& trouble, const TroubleFacts& facts) {
+  const UnitVerdict& newest = *std::ranges::max_element(trouble.units, {}, [](const UnitVerdict& unit) { return unit.verdict.image->isa; });
+  const Image& image = *newest.verdict.image;
+  const Driver driver = std::ranges::min(mapped(trouble.devices, [](const Device& device) { return effectiveDriver(device).value_or(Driver()); }));
+  Finding finding{.rule = "ptx-too-new"};
+  finding.message = format("{} runs on {} only through PTX {}{}, and {} reads up to {}", trouble.code->path, trouble.gpus(), image.isa.str(), describeShare(trouble, facts.contents), driver.str(), newestIsa(driver).str());
+  finding.cause = format("PTX {} on {}", image.isa.str(), join(mapped(trouble.capabilities(), [](int capability) { return std::to_string(capability); }), " "));
+  finding.evidence = {{"found", describeImages(*newest.unit) + describeKernels(newest, facts)}};
+  if (findIf(newest.best.module->images, [&](const Image& other) { return other.kind == ImageKind::Ptx && other.isa < image.isa; }))
+    finding.evidence.push_back({"chosen", format("{}; the driver never falls back to the older PTX beside it", image.str())});
+  if (newest.best.module->inContainer)
+    finding.fixes = addTargetsFixes(trouble, facts);
+  else
+    finding.fixes.push_back(format("nvcc -ptx ...  # with CUDA {} or earlier", driver.cuda.str()));
+  const Release* release = firstReleaseReading(image.isa);
+  appendAll(finding.fixes, release ? driverFixes(release->driver, trouble.devices) : std::vector{format("install a driver that reads PTX {}", image.isa.str())});
+  return finding;
+}
+
+} // namespace abicheck

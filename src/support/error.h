@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace abicheck {
+
+/// The one error mechanism. A scan catches it per file; `main` and the C interface catch the rest.
+class Error : public std::runtime_error {
+public:
+  enum class Kind : std::uint8_t { Usage, System, Damaged, PastLimit };
+
+  Error(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
+  Kind kind() const { return kind_; }
+
+private:
+  Kind kind_;
+};
+
+[[noreturn]] void throwUsage(const std::string& message);
+[[noreturn]] void throwSystem(std::string_view action, std::string_view path, int errorNumber);
+[[noreturn]] void throwDamaged(std::string_view field, std::uint64_t offset, std::string_view problem);
+[[noreturn]] void throwPastLimit(std::string_view what, std::uint64_t limit);
+
+} // namespace abicheck

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace llvm {
+class GlobPattern;
+}
+
+namespace abicheck {
+
+/// A shell pattern for paths, in which `*` also crosses folders. It matches a path if it matches any run of whole
+/// names in it, so "tests" and "*.ptx" both match "build/tests/k.ptx". Archive and package members count as names.
+class PathPattern {
+public:
+  /// Throws for a pattern that cannot be read.
+  explicit PathPattern(std::string_view pattern);
+
+  bool matches(std::string_view path) const;
+  const std::string& text() const { return text_; }
+
+private:
+  std::string text_;
+  /// LLVM's pattern points into its source.
+  std::shared_ptr<const std::string> source_;
+  std::shared_ptr<const llvm::GlobPattern> glob_;
+};
+
+} // namespace abicheck

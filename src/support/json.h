@@ -1,0 +1,39 @@
+#pragma once
+
+#include <llvm/Support/JSON.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace abicheck {
+
+/// LLVM's streaming writer, with strings made valid UTF-8 on the way.
+class JsonWriter : public llvm::json::OStream {
+public:
+  using OStream::OStream;
+
+  void text(llvm::StringRef key, std::string_view content);
+  void texts(llvm::StringRef key, const std::vector<std::string>& contents);
+  void number(llvm::StringRef key, std::uint64_t content) { attribute(key, content); }
+
+  /// An array with one object for each item.
+  template <class Range, class Write> void objects(llvm::StringRef key, const Range& items, Write write) {
+    attributeArray(key, [&] {
+      for (const auto& item : items)
+        object([&] { write(item); });
+    });
+  }
+};
+
+/// A document that is one object, whose keys `write` gives.
+std::string jsonDocument(const std::function<void(JsonWriter&)>& write);
+
+/// One of abicheck's own JSON files. Throws, naming the file, unless it is an object with a `schema` that we read.
+llvm::json::Object parseJsonDocument(std::string_view text, const std::string& path, std::string_view what);
+/// The objects of an array that must be there.
+std::vector<const llvm::json::Object*> objectsAt(const llvm::json::Object& parent, llvm::StringRef key, std::string_view complaint);
+/// Empty if absent or null; throws if it is something other than text.
+std::string textAt(const llvm::json::Object& parent, llvm::StringRef key, std::string_view complaint);
+
+} // namespace abicheck
