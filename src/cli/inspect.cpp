@@ -49,7 +49,7 @@ int runInspect(const Options& options) {
   searchEmbeddedModules(inventory->binaries());
 
   const Contents contents;
-  Inspection inspection{*inventory, tabulateSupport(gatherLoadableCode(inventory->files(), contents), contents, mapped(gpus, &Gpu::capability))};
+  Inspection inspection{*inventory, tabulateSupport(gatherDeviceCode(inventory->files(), contents, DataSearch::Everywhere), contents, mapped(gpus, &Gpu::capability))};
   if (options.kernels)
     listKernels(inspection, gpus);
   std::optional<Loader> loader;

@@ -12,7 +12,7 @@ constexpr VendorLibrary table[] = {
     {"cublas", Kernels, "cublasCreate_v2", "nvidia-cublas", "libcublas"},
     {"cublaslt", Kernels, "cublasLtCreate", "nvidia-cublas", "libcublas"},
     {"cublasmp", Kernels, "", "nvidia-cublasmp", "libcublasmp"},
-    {"cudadevrt", Kernels, "__cudaCDP2Malloc", "", ""},
+    {"cudadevrt", Kernels, "cudartErrorCnpMap", "", ""},
     {"cudnn*", Kernels, "cudnnCreate", "nvidia-cudnn", "libcudnn"},
     {"cudss*", Kernels, "cudssCreate", "nvidia-cudss", "libcudss"},
     {"cufft", Kernels, "cufftPlan1d", "nvidia-cufft", "libcufft"},

@@ -39,6 +39,10 @@ Verdict judgeCubin(const Module& module, const Image& image, const Device& devic
   return {.image = &image};
 }
 
+bool unpacks(const std::optional<Driver>& driver, const Image& image) {
+  return image.compression != Compression::Zstd || !driver || driver->cuda >= firstDriverWithZstd;
+}
+
 Verdict narrowPointers(const Image& image) { return {Obstacle::NarrowPointers, image.isCubin() ? NoBinaryForGpu : InvalidPtx, &image}; }
 
 Verdict examineCubin(const Verdict& predicted, const ImageContent& content, int capability) {
@@ -103,8 +107,9 @@ Verdict predictLoad(const Module& module, const Device& device) {
   const std::optional<Driver> driver = effectiveDriver(device);
   if (image->kind == ImageKind::Ptx && device.jit == JitPolicy::DisablePtx)
     return {Obstacle::JitDisabled, JitCompilationDisabled, image};
-  if (image->compression == Compression::Zstd && driver && driver->cuda < firstDriverWithZstd)
-    return {Obstacle::CompressionTooNew, InvalidImage, image};
+  // The codec stops the load first, but PTX that is too new as well needs the newer driver, and so names the fix.
+  if (!unpacks(driver, *image))
+    return {driver && image->isa > newestIsa(*driver) ? Obstacle::PtxTooNew : Obstacle::CompressionTooNew, InvalidImage, image};
   if (image->compression == Compression::Unknown)
     return {Obstacle::CannotTell, Success, image, "its compression is of an unknown kind"};
   if (image->isCubin())
@@ -116,6 +121,8 @@ Verdict predictLoad(const Module& module, const Device& device) {
 }
 
 Verdict examineImage(const Module& module, const Verdict& predicted, const ImageContent& content, const Device& device) {
+  if (!unpacks(effectiveDriver(device), *predicted.image))
+    return predicted;
   if (!predicted.image->isCubin())
     return examinePtx(module, predicted, content, device);
   return predicted.loads() ? examineCubin(predicted, content, device.gpu.capability) : predicted;

@@ -61,7 +61,7 @@ std::vector<std::string> architectureFixes(const Build& build, const Binary& bin
     fixes.push_back(build.cmake("-DCMAKE_OSX_ARCHITECTURES=" + appleName));
   else if (build.kind == Build::Kind::CMake)
     fixes.push_back(format("cmake --build {} --clean-first", shellPath(build.folder)));
-  fixes.push_back(format("{}  # rebuild {} for {}", compilerCommand(binary, wanted, appleName), printable(binary.member.empty() ? fileName(binary.file->path) : binary.member), wanted.arch));
+  fixes.push_back(format("{}  # rebuild {} for {}", compilerCommand(binary, wanted, appleName), printable(lastName(binary.path())), wanted.arch));
   return fixes;
 }
 

@@ -106,7 +106,7 @@ Severity Assessment::severityOf(const UnitVerdict& failure, int capability) cons
   case Obstacle::CubinMayBeTooNew: return Severity::Warning;
   // OptiX and cuLink take such code; only the runtime loads it as it is.
   case Obstacle::Unresolved: return failure.best.module->placement == Placement::Registered ? Severity::Error : Severity::Note;
-  case Obstacle::NoImage: return anyLoads && !failure.unit->isVendor && looksOptional(*failure.unit, capability) ? Severity::Warning : Severity::Error;
+  case Obstacle::NoImage: return anyOwnLoads && !failure.unit->isVendor && looksOptional(*failure.unit, capability) ? Severity::Warning : Severity::Error;
   default: return Severity::Error;
   }
 }
@@ -124,8 +124,10 @@ Assessment assess(const DeviceCode& code, const Device& device, const Contents& 
     const auto counts = [&] { return code.hasUnsearchedData || contents.counts(module); };
     if (verdict.loads() && verdict.image)
       assessment.oldestDriver = std::max(assessment.oldestDriver, oldestDriverFor(module, *verdict.image));
-    if (verdict.loads() && !assessment.anyLoads)
-      assessment.anyLoads = counts();
+    if (verdict.loads() && !assessment.anyOwnLoads && counts()) {
+      assessment.anyLoads = true;
+      assessment.anyOwnLoads = !unit.isVendor;
+    }
     if (verdict.loads() && isJit(verdict) && (!assessment.jit || verdict.image->target < assessment.jit->verdict.image->target) && counts())
       assessment.jit = judged;
     if (verdict.obstacle != Obstacle::None && (extent == Extent::EveryFailure || !hasFailed) && (verdict.obstacle == Obstacle::Invalid || counts())) {

@@ -28,6 +28,8 @@ struct Assessment {
   /// Of those that run through PTX, the one whose PTX is oldest.
   std::optional<UnitVerdict> jit;
   bool anyLoads = false;
+  /// NVIDIA's statically linked modules do not make the user's own optional.
+  bool anyOwnLoads = false;
   /// For the code that loads; the GPU may need a newer one.
   DriverVersion oldestDriver;
   /// Keeps alive a module that was found by searching.

@@ -33,7 +33,7 @@ void addUnits(const Binary& binary, DataSearch search, DeviceCode& code) {
     if (!isSpent && (binary.role != Role::DeviceCode || &module == binary.modules.data()))
       code.units.push_back({{{&binary, &module}}});
   }
-  if (search == DataSearch::Everywhere || (!code.vendor && mayEmbedCode(binary)))
+  if (!code.vendor && (search == DataSearch::Everywhere || mayEmbedCode(binary)))
     if (const auto& embedded = embeddedModules(binary); !embedded.empty()) {
       // The objects of an archive end up in one program, which picks among all that they embed.
       Unit* unit = findIf(code.units, [](const Unit& each) { return each.alternatives[0].module->placement == Placement::Embedded; });
@@ -43,12 +43,12 @@ void addUnits(const Binary& binary, DataSearch search, DeviceCode& code) {
     code.binary = &binary;
 }
 
-void finish(DeviceCode& code, const Contents& contents, DataSearch search) {
+void finish(DeviceCode& code, const Contents& contents) {
   if (code.vendor) {
     Unit whole{.isVendor = true};
     for (const Unit& unit : code.units)
       appendAll(whole.alternatives, unit.alternatives);
-    code.hasUnsearchedData = search != DataSearch::Everywhere && code.binary->isLinked() && !findIf(whole.alternatives, [&](const ModuleRef& each) { return contents.counts(*each.module); });
+    code.hasUnsearchedData = code.binary->isLinked() && !findIf(whole.alternatives, [&](const ModuleRef& each) { return contents.counts(*each.module); });
     code.units = {std::move(whole)};
     return;
   }
@@ -76,7 +76,7 @@ std::vector<DeviceCode> codeOf(const InputFile& file, const Contents& contents, 
   for (DeviceCode& code : codes) {
     if (code.units.size() == 1 && !code.vendor)
       code.path = code.binary->path();
-    finish(code, contents, search);
+    finish(code, contents);
   }
   return codes;
 }
@@ -99,10 +99,6 @@ bool haveSameStart(const ModuleRef& left, const ModuleRef& right) {
 
 std::vector<DeviceCode> gatherDeviceCode(std::span<const InputFile* const> files, const Contents& contents, DataSearch search) {
   return parallelGathered(files, [&](const InputFile* file) { return codeOf(*file, contents, search); });
-}
-
-std::vector<DeviceCode> gatherLoadableCode(std::span<const InputFile* const> files, const Contents& contents) {
-  return gatherDeviceCode(files, contents, DataSearch::Everywhere);
 }
 
 void joinAlternatives(std::vector<DeviceCode>& codes, const Contents& contents) {

@@ -40,8 +40,6 @@ enum class DataSearch : std::uint8_t { WhereItMatters, Everywhere };
 
 /// One for each file that has device code, and for each slice of a universal file.
 std::vector<DeviceCode> gatherDeviceCode(std::span<const InputFile* const> files, const Contents& contents, DataSearch search);
-/// For a table of what runs where: every file's data is searched.
-std::vector<DeviceCode> gatherLoadableCode(std::span<const InputFile* const> files, const Contents& contents);
 /// Joins loose files that hold the same kernels for different targets.
 void joinAlternatives(std::vector<DeviceCode>& codes, const Contents& contents);
 /// Drops objects and archives whose modules are all part of a linked file, which is what will be loaded.

@@ -37,7 +37,7 @@ public:
         Severity severity = assessment.severityOf(failure, capabilities[index]);
         const Obstacle obstacle = failure.verdict.obstacle;
         const bool isAboutDriver = obstacle >= Obstacle::CompressionTooNew && obstacle <= Obstacle::PtxTooNew;
-        const bool isDisagreement = obstacle == Obstacle::NoImage && assessment.anyLoads && severity == Severity::Error && !failure.unit->isVendor;
+        const bool isDisagreement = obstacle == Obstacle::NoImage && assessment.anyOwnLoads && severity == Severity::Error && !failure.unit->isVendor;
         if ((obstacle == Obstacle::NoImage && !isDisagreement) || (isAboutDriver && !driver) || obstacle == Obstacle::InexactOnTegra)
           continue;
         if (isDisagreement || (isAboutDriver && !loadsNowhere))

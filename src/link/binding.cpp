@@ -10,9 +10,18 @@ namespace abicheck {
 namespace {
 
 bool defines(const SymbolTable& table, const HashedName& name, const Symbol& wanted) {
-  return table.anyDefinition(name, [&](const Symbol& definition) {
+  return table.mayDefine(name) && table.anyDefinition(name, [&](const Symbol& definition) {
     return wanted.version.empty() ? !definition.hiddenVersion : definition.version.empty() || definition.version == wanted.version;
   });
+}
+
+/// Moves the table that has it to the front: a few libraries supply most symbols, and order does not change the answer.
+bool anyDefines(std::vector<const SymbolTable*>& tables, const HashedName& name, const Symbol& wanted) {
+  const auto definer = std::ranges::find_if(tables, [&](const SymbolTable* table) { return defines(*table, name, wanted); });
+  if (definer == tables.end())
+    return false;
+  std::rotate(tables.begin(), definer, definer + 1);
+  return true;
 }
 
 const std::pair<Dependency, std::size_t>* needNamed(const Loaded& loaded, std::string_view name) {
@@ -85,17 +94,19 @@ void Binder::bindElf(const Process& process, std::size_t requester, std::vector<
     if (index != noIndex && dependency.kind == Dependency::Kind::Required)
       key.push_back(process.loaded[index].binary);
   const auto& leftovers = leftovers_.get(key, [&] {
-    const auto tables = mapped(std::span(key).subspan(1), [](const Binary* binary) { return &symbolsOf(*binary); });
-    std::vector<const Symbol*> rest;
+    auto tables = mapped(std::span(key).subspan(1), [](const Binary* binary) { return &symbolsOf(*binary); });
+    Leftovers rest;
     for (const Symbol& symbol : own.imports)
-      if (const HashedName name(symbol.name); !symbol.weak && std::ranges::none_of(tables, [&](const SymbolTable* table) { return defines(*table, name, symbol); }))
-        rest.push_back(&symbol);
+      if (const HashedName name(symbol.name); !symbol.weak && !anyDefines(tables, name, symbol))
+        rest.emplace_back(&symbol, name);
     return rest;
   });
-  for (const Symbol* symbol : leftovers) {
-    const HashedName name(symbol->name);
-    const auto isDefiner = [&](const Loaded& other) { return (!other.isLate || loaded.isLate) && defines(symbolsOf(*other.binary), name, *symbol); };
-    if (!includes(settled, std::pair(symbol->library, symbol->version)) && !findIf(process.loaded, isDefiner))
+  std::vector<const SymbolTable*> scope;
+  for (const Loaded& other : leftovers.empty() ? std::span<const Loaded>() : process.loaded)
+    if (!other.isLate)
+      scope.push_back(&symbolsOf(*other.binary));
+  for (const auto& [symbol, name] : leftovers) {
+    if (!includes(settled, std::pair(symbol->library, symbol->version)) && !anyDefines(scope, name, *symbol))
       unbound.push_back({requester, *symbol, symbol->library.empty() ? noIndex : providerOf(symbol->library)});
   }
 }

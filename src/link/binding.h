@@ -27,8 +27,9 @@ public:
 private:
   void bindElf(const Process& process, std::size_t requester, std::vector<Unbound>& unbound) const;
 
+  using Leftovers = std::vector<std::pair<const Symbol*, HashedName>>;
   /// A library meets the same dependencies in most processes, so what those leave over is kept.
-  Memo<std::vector<const Binary*>, std::vector<const Symbol*>> leftovers_;
+  Memo<std::vector<const Binary*>, Leftovers> leftovers_;
 };
 
 } // namespace abicheck

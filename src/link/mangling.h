@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace abicheck {
 
@@ -10,6 +11,8 @@ namespace abicheck {
 std::string qualifiedName(std::string_view symbol);
 /// The last plain identifier of `qualifiedName`, which the mangled names of all its twins contain.
 std::string baseName(std::string_view symbol);
+/// The identifiers in a mangled name, found without demangling it.
+std::vector<std::string_view> identifiersIn(std::string_view symbol);
 bool usesNewStringAbi(std::string_view symbol);
 /// Whether two names differ only in being built with libstdc++'s old and new std::string and std::list.
 bool areStringAbiTwins(std::string_view left, std::string_view right);

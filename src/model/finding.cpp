@@ -44,10 +44,11 @@ Findings mergeByCause(Findings findings) {
       continue;
     }
     Finding& first = merged[entry->second];
+    // Another build folder has a command of its own; a fix that only names another file says nothing new.
+    if (isNewPath && !finding.fixes.empty() && first.fixes.size() < mostFixes && !contains(finding.fixes.front(), lastName(finding.path)))
+      appendUnique(first.fixes, std::move(finding.fixes.front()));
     if (isNewPath)
       first.alsoIn.push_back(std::move(finding.path));
-    if (isNewPath && !finding.fixes.empty() && first.fixes.size() < mostFixes)
-      appendUnique(first.fixes, std::move(finding.fixes.front()));
     if (finding.machines.empty())
       first.machines.clear();
     if (!first.machines.empty()) {

@@ -50,12 +50,32 @@ public:
   /// Whether `accept` takes one of the definitions of `name`.
   virtual bool anyDefinition(const HashedName& name, const Accept& accept) const = 0;
 
+  /// False for most names that are not defined, at the cost of one memory access.
+  bool mayDefine(const HashedName& name) const {
+    if (filter_.words.empty())
+      return true;
+    const std::uint64_t word = filter_.words[(name.hash >> filter_.wordShift) & (filter_.words.size() - 1)];
+    const std::uint32_t mask = (1U << filter_.wordShift) - 1;
+    return ((word >> (name.hash & mask)) & (word >> ((name.hash >> filter_.secondShift) & mask)) & 1) != 0;
+  }
   bool defines(std::string_view name) const;
   bool importsAnyStartingWith(std::initializer_list<std::string_view> prefixes) const;
 
   std::vector<Symbol> imports;
   std::vector<std::string_view> versionsDefined;
   std::vector<VersionNeed> versionsNeeded;
+
+protected:
+  /// The Bloom filter of an ELF file's GNU hash table. The number of words is a power of two.
+  struct Filter {
+    std::vector<std::uint64_t> words;
+    std::uint32_t wordShift = 0;
+    std::uint32_t secondShift = 0;
+  };
+  void setFilter(Filter filter) { filter_ = std::move(filter); }
+
+private:
+  Filter filter_;
 };
 
 /// For formats with no hash table of their own.

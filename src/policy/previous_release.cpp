@@ -31,10 +31,7 @@ SupportTable readInspectJson(const std::string& path) {
 }
 
 /// Version numbers and Python tags change from release to release; the start of a file's name does not.
-std::string keyOf(std::string_view path) {
-  const auto names = split(path, "/()");
-  return names.empty() ? "" : LibraryName(names.back()).stem;
-}
+std::string keyOf(std::string_view path) { return LibraryName(lastName(path)).stem; }
 
 void compareRows(const SupportRow& before, const SupportRow& now, const std::string& subject, Findings& findings) {
   std::vector<std::string> dropped;
@@ -67,7 +64,7 @@ SupportTable readPreviousRelease(const std::string& path) {
     return readInspectJson(path);
   std::vector<Problem> problems = inventory.problems();
   const Contents contents;
-  SupportTable table = tabulateSupport(gatherLoadableCode(inventory.files(), contents), contents);
+  SupportTable table = tabulateSupport(gatherDeviceCode(inventory.files(), contents, DataSearch::WhereItMatters), contents);
   for (const InputFile* file : inventory.files())
     appendAll(problems, file->problems.sorted());
   if (!problems.empty() || inventory.files().empty())

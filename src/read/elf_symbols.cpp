@@ -18,6 +18,7 @@ public:
     const ElfDynamic dynamic(elf_);
     const auto load = [&](std::uint64_t tag, std::string_view field) { return dynamic.table(tag, field).load(field); };
     strings_ = dynamic.strings().load("the dynamic string table");
+    stringsEnd_ = strings_.text().rfind('\0') + 1;
     symbols_ = load(DT_SYMTAB, "the dynamic symbol table");
     versionIndices_ = load(DT_VERSYM, "the symbol version table");
     readDefinedVersions(load(DT_VERDEF, "the version definitions"));
@@ -41,9 +42,7 @@ public:
   bool anyDefinition(const HashedName& name, const Accept& accept) const override {
     if (buckets_.empty())
       return SortedSymbolTable::anyDefinition(name, accept);
-    const std::uint32_t bits = elf_.header().is64Bit ? 64 : 32;
-    const std::uint64_t filter = bloom_[(name.hash >> std::countr_zero(bits)) & (bloom_.size() - 1)];
-    if (((filter >> (name.hash & (bits - 1))) & (filter >> ((name.hash >> bloomShift_) & (bits - 1))) & 1) == 0)
+    if (!mayDefine(name))
       return false;
     std::uint64_t index = elf_.u32(buckets_, std::uint64_t{name.hash % static_cast<std::uint32_t>(buckets_.size() / 4)} * 4, "");
     for (; index >= firstHashed_ && index < count() && chain_.holds((index - firstHashed_) * 4, 4); ++index) {
@@ -62,7 +61,7 @@ private:
   std::uint64_t count() const { return symbols_.size() / elf_.symbolSize(); }
 
   bool isExported(const ElfSymbol& raw, std::uint64_t index) const {
-    return raw.section != SHN_UNDEF && raw.binding != STB_LOCAL && raw.nameOffset < strings_.text().rfind('\0') + 1 &&
+    return raw.section != SHN_UNDEF && raw.binding != STB_LOCAL && raw.nameOffset < stringsEnd_ &&
            !std::ranges::binary_search(copied_, index);
   }
 
@@ -152,24 +151,25 @@ private:
     const std::uint64_t bucketsSize = std::uint64_t{elf_.u32(table, 0, field)} * 4;
     firstHashed_ = std::max(elf_.u32(table, 4, field), 1U);
     const Bytes bloom = table.slice(16, elf_.u32(table, 8, field) * elf_.wordSize(), field);
-    bloomShift_ = elf_.u32(table, 12, field) % 32;
+    Filter filter{.wordShift = elf_.header().is64Bit ? 6U : 5U, .secondShift = elf_.u32(table, 12, field) % 32};
     if (!std::has_single_bit(bloom.size()))
       throwDamaged(field, table.origin(), "has a filter whose size is not a power of two");
     for (std::uint64_t offset = 0; offset < bloom.size(); offset += elf_.wordSize())
-      bloom_.push_back(elf_.word(bloom, offset, field));
+      filter.words.push_back(elf_.word(bloom, offset, field));
+    setFilter(std::move(filter));
     buckets_ = table.slice(16 + bloom.size(), bucketsSize, field);
     chain_ = table.from(16 + bloom.size() + bucketsSize, field);
   }
 
   ElfFile elf_;
   Bytes strings_;
+  /// A name that starts before this has an end, so a look-up never throws.
+  std::uint64_t stringsEnd_ = 0;
   Bytes symbols_;
   Bytes versionIndices_;
   std::vector<VersionNeed> versions_;
   int versionRecords_ = 0;
   std::vector<std::uint64_t> copied_;
-  std::vector<std::uint64_t> bloom_;
-  std::uint32_t bloomShift_ = 0;
   std::uint32_t firstHashed_ = 0;
   Bytes buckets_;
   Bytes chain_;

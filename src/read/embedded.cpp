@@ -134,12 +134,16 @@ bool search(const Chunk& chunk, const std::function<bool(Hit)>& visit) {
   return false;
 }
 
-std::vector<Module> searchAll(const Binary& binary) {
+std::vector<Chunk> chunksOf(const Binary& binary, std::uint64_t size) {
   std::vector<Chunk> chunks;
   for (const Section& section : binary.data)
-    for (std::uint64_t begin = 0; begin < section.bytes.size(); begin += chunkSize)
-      chunks.push_back({&section, begin, std::min(begin + chunkSize, section.bytes.size())});
-  std::vector<Hit> hits = parallelGathered(chunks, [](const Chunk& chunk) {
+    for (std::uint64_t begin = 0; begin < section.bytes.size(); begin += size)
+      chunks.push_back({&section, begin, std::min(begin + size, section.bytes.size())});
+  return chunks;
+}
+
+std::vector<Module> searchAll(const Binary& binary) {
+  std::vector<Hit> hits = parallelGathered(chunksOf(binary, chunkSize), [](const Chunk& chunk) {
     std::vector<Hit> found;
     search(chunk, [&](Hit hit) {
       found.push_back(std::move(hit));
@@ -177,13 +181,15 @@ void searchEmbeddedModules(std::span<const Binary* const> binaries) {
 }
 
 bool anyEmbeddedModule(const Binary& binary, const std::function<bool(const Module&)>& wanted) {
-  // Libraries keep their kernels in their largest section.
-  std::vector<Section> sections = binary.data;
-  std::ranges::stable_sort(sections, std::greater(), [](const Section& section) { return section.bytes.size(); });
+  // Images of one kind lie together, so the search halves its stride over the file instead of walking it.
+  const std::vector<Chunk> chunks = chunksOf(binary, blockSize);
+  const auto holdsWanted = [&](std::size_t index) { return search(chunks[chunks.size() - index], [&](const Hit& hit) { return wanted(hit.module); }); };
   return binary.guarded([&] {
-    return std::ranges::any_of(sections, [&](const Section& section) {
-      return search({&section, 0, section.bytes.size()}, [&](const Hit& hit) { return wanted(hit.module); });
-    });
+    for (std::size_t stride = std::bit_floor(chunks.size()); stride > 0; stride /= 2)
+      for (std::size_t index = stride; index <= chunks.size(); index += 2 * stride)
+        if (holdsWanted(index))
+          return true;
+    return false;
   });
 }
 

@@ -9,61 +9,82 @@
 namespace abicheck {
 namespace {
 
-Finding describeStrings(const Context& context, const Binary& user, std::string_view wanted, const Binary& provider, std::string_view symptom) {
+Finding describeStrings(const Context& context, const Binary& user, std::string_view wanted, const Binary& provider) {
+  const std::string_view symptom = user.isLinked() ? "undefined symbol:" : "undefined reference to";
   const int right = usesNewStringAbi(wanted) ? 0 : 1;
   const std::string flag = format("-D_GLIBCXX_USE_CXX11_ABI={}", right);
   const Build build = context.builds.of(user);
-  Finding finding{.rule = "cxx-abi", .path = user.path(), .cause = format("{} {}", flag, fileName(provider.path())), .symptom = format("\"{} {}\"", symptom, wanted)};
+  Finding finding{.rule = "cxx-abi", .path = user.path(), .cause = format("{} {}", flag, lastName(provider.path())), .symptom = format("\"{} {}\"", symptom, wanted)};
   finding.message = format("{} is built with the {} std::string, and {} with the {}", context.builds.withOwner(user), right == 1 ? "old" : "new", context.builds.withOwner(provider), right == 1 ? "new" : "old");
   finding.evidence = {{"needs", format("{}, which is defined only with _GLIBCXX_USE_CXX11_ABI={}", demangle(wanted), right)}};
   if (build.kind == Build::Kind::Installed)
     finding.fixes = {format("{}  # or its cxx11abi{} build", build.install(format("--force-reinstall{} {}", build.package.isConda ? "" : " --no-deps --no-build-isolation --no-binary :all:", shellQuote(build.package.name))), right == 1 ? "TRUE" : "FALSE")};
   else
-    finding.fixes = {build.kind == Build::Kind::CMake ? build.cmake(format("-DCMAKE_CXX_FLAGS={0} -DCMAKE_CUDA_FLAGS={0}", flag)) : format("c++ {} ...  # rebuild {}; nvcc takes the same flag", flag, printable(fileName(user.path())))};
+    finding.fixes = {build.kind == Build::Kind::CMake ? build.cmake(format("-DCMAKE_CXX_FLAGS={0} -DCMAKE_CUDA_FLAGS={0}", flag)) : format("c++ {} ...  # rebuild {}; nvcc takes the same flag", flag, printable(lastName(user.path())))};
   return finding;
 }
 
 /// The old std::string is mangled "Ss", which other names hold by chance, so this only narrows the search.
 bool mayUseOldStrings(std::string_view symbol) { return symbol.starts_with("_Z") && contains(symbol, "Ss") && !usesNewStringAbi(symbol); }
 
-void checkObjectStrings(const Context& context, Findings& findings) {
-  std::vector<const Binary*> objects = context.linkSets.objects();
-  std::erase_if(objects, [](const Binary* object) { return object->abi.os != Os::Linux; });
-  if (objects.empty())
-    return;
-  using Use = std::pair<const Binary*, std::string_view>;
-  const auto isCandidate = [](std::string_view name) { return usesNewStringAbi(name) || mayUseOldStrings(name); };
-  const std::vector<Use> imports = parallelGathered(objects, [&](const Binary* object) {
-    std::vector<Use> uses;
-    for (const Symbol& symbol : symbolsOf(*object).imports)
-      if (!symbol.weak && isCandidate(symbol.name) && !symbol.name.starts_with("_ZNS") && !symbol.name.starts_with("_ZNKS"))
-        uses.emplace_back(object, symbol.name);
-    return uses;
-  });
-  std::multimap<std::string, Use> undefined;
-  for (const Use& use : imports)
-    if (context.linkSets.definersOf(use.second).empty() && !context.linkSets.isStandard(use.second))
-      undefined.emplace(baseName(use.second), use);
+bool mayHaveTwin(const Symbol& symbol) {
+  const std::string_view name = symbol.name;
+  return !symbol.weak && (usesNewStringAbi(name) || mayUseOldStrings(name)) && !name.starts_with("_ZNS") && !name.starts_with("_ZNKS");
+}
+
+using Use = std::pair<const Binary*, std::string_view>;
+
+/// Looks among `providers` for the other ABI's form of each symbol that nothing defines.
+Findings findTwins(const Context& context, const std::vector<Use>& uses, const std::vector<const Binary*>& providers) {
+  std::multimap<std::string, Use, std::less<>> undefined;
+  for (const Use& use : uses)
+    undefined.emplace(baseName(use.second), use);
   undefined.erase("");
-  if (undefined.empty())
-    return;
-  const auto providers = context.inventory.binaries();
-  appendAll(findings, parallelGathered(providers, [&](const Binary* provider) {
+  return parallelGathered(undefined.empty() ? std::span<const Binary* const>() : providers, [&](const Binary* provider) {
     Findings found;
     const bool mayProvide = provider->abi.os == Os::Linux && (provider->role == Role::Object || provider->role == Role::Library);
     for (const Symbol& symbol : mayProvide ? symbolsOf(*provider).exports() : std::vector<Symbol>()) {
-      // Every identifier of a mangled name follows its length.
-      for (std::size_t at = 0; (at = symbol.name.find_first_of("123456789", at)) != std::string_view::npos && symbol.name.starts_with("_Z");) {
-        const std::size_t start = std::min(symbol.name.find_first_not_of("0123456789", at), symbol.name.size());
-        const std::string_view identifier = symbol.name.substr(start, parseNumber(symbol.name.substr(at, start - at)).value_or(0));
-        for (auto [entry, end] = undefined.equal_range(std::string(identifier)); entry != end; ++entry)
+      for (const std::string_view identifier : identifiersIn(symbol.name))
+        for (auto [entry, end] = undefined.equal_range(identifier); entry != end; ++entry)
           if (const auto& [user, wanted] = entry->second; user->abi == provider->abi && areStringAbiTwins(wanted, symbol.name))
-            found.push_back(describeStrings(context, *user, wanted, *provider, "undefined reference to"));
-        at = start + identifier.size();
-      }
+            found.push_back(describeStrings(context, *user, wanted, *provider));
     }
     return found;
-  }));
+  });
+}
+
+Findings checkObjects(const Context& context) {
+  std::vector<Use> uses = parallelGathered(context.linkSets.objects(), [&](const Binary* object) {
+    std::vector<Use> own;
+    for (const Symbol& symbol : object->abi.os == Os::Linux ? std::span(symbolsOf(*object).imports) : std::span<const Symbol>())
+      if (mayHaveTwin(symbol))
+        own.emplace_back(object, symbol.name);
+    return own;
+  });
+  std::erase_if(uses, [&](const Use& use) { return !context.linkSets.definersOf(use.second).empty() || context.linkSets.isStandard(use.second); });
+  return findTwins(context, uses, context.inventory.binaries());
+}
+
+/// With --as-needed, the linker drops the very library whose symbols did not match, so no dependency names it.
+/// It is then among the checked files, or in a folder of the file's own search path.
+Findings checkDroppedLibraries(const Context& context, const SymbolFault& fault) {
+  const Binary& user = fault.requesterBinary();
+  std::vector<Use> uses;
+  for (const Symbol& symbol : fault.symbols)
+    if (mayHaveTwin(symbol) && !findIf(context.linked, [&](const auto& other) { return definesFor(*other.first, symbol); }))
+      uses.emplace_back(&user, symbol.name);
+  if (uses.empty())
+    return {};
+  std::vector<const Binary*> providers = context.inventory.binaries();
+  const std::string_view origin = folderOf(fault.process->loaded[fault.requester].from.path);
+  for (const std::string& entry : user.linkage.runpath.value_or(user.linkage.rpath)) {
+    const std::string folder = replaceAll(replaceAll(entry, "${ORIGIN}", origin), "$ORIGIN", origin);
+    for (const std::string& name : context.inventory.tree().list(folder))
+      if (const InputFile* file = contains(name, ".so") ? context.inventory.fileAt(joinPath(folder, name)) : nullptr; file && file->names.empty() && loadableIn(*file, user))
+        providers.push_back(loadableIn(*file, user));
+  }
+  std::erase_if(uses, [&](const Use& use) { return findIf(providers, [&](const Binary* other) { return other->role == Role::Library && symbolsOf(*other).defines(use.second); }); });
+  return findTwins(context, uses, providers);
 }
 
 using Setting = std::pair<std::string, std::string>;
@@ -106,10 +127,13 @@ void checkMsvc(const Context& context, Findings& findings) {
 
 Findings checkCxxAbi(const Context& context) {
   Findings findings;
-  for (const SymbolFault& fault : context.symbolFaults)
+  for (const SymbolFault& fault : context.symbolFaults) {
     if (fault.kind == SymbolFault::Kind::StringAbi)
-      findings.push_back(describeStrings(context, fault.requesterBinary(), fault.symbols[0].name, *fault.process->loaded[fault.provider].binary, "undefined symbol:"));
-  checkObjectStrings(context, findings);
+      findings.push_back(describeStrings(context, fault.requesterBinary(), fault.symbols[0].name, *fault.process->loaded[fault.provider].binary));
+    else if (fault.kind == SymbolFault::Kind::Unattributed)
+      appendAll(findings, checkDroppedLibraries(context, fault));
+  }
+  appendAll(findings, checkObjects(context));
   checkMsvc(context, findings);
   return findings;
 }

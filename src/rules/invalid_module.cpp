@@ -32,7 +32,7 @@ Finding describeInvalid(const Trouble& trouble) {
     return finding;
   }
   finding.message = format("the driver refuses {}: {}", path, unit.verdict.detail);
-  finding.cause = format("{} {}", fileName(path), unit.verdict.detail);
+  finding.cause = format("{} {}", finding.portablePath(), unit.verdict.detail);
   finding.fixes = fixesFor(unit);
   return finding;
 }

@@ -4,6 +4,8 @@
 #include "support/collections.h"
 #include "support/paths.h"
 
+#include <set>
+
 namespace abicheck {
 namespace {
 
@@ -150,7 +152,7 @@ private:
     else if (!other.empty())
       fixes.push_back(format("{}  # relink against {}; a symlink under the old name is not safe", build.kind == Build::Kind::CMake ? format("cmake --build {} --clean-first", shellPath(build.folder)) : format("cc ... -l{}", shellQuote(LibraryName(wanted).stem)), printable(fileName(other))));
     const std::string_view how = user.format == Format::Elf ? ", linking with -Wl,-rpath,'$ORIGIN'" : "";
-    fixes.push_back(format("{}install {}{}, or ship it beside {}{}", fixes.empty() ? "" : "or ", fileName(wanted), major ? format(" (CUDA {})", *major) : "", fileName(user.file->path), how));
+    fixes.push_back(format("{}install {}{}, or ship it beside {}{}", fixes.empty() ? "" : "or ", fileName(wanted), major ? format(" (CUDA {})", *major) : "", lastName(user.file->path), how));
     return fixes;
   }
 
@@ -168,15 +170,49 @@ bool isPlainlyMissing(const Context& context, const Unresolved& name) {
   return name.reason == Unresolved::Reason::Missing && (!rejected || rejected->binaries.empty());
 }
 
+/// A file that lacks many libraries has one trouble, such as dependencies that were never installed.
+void addJoined(std::vector<std::pair<std::string, Finding>> group, Findings& findings) {
+  constexpr std::size_t mostApart = 2;
+  if (group.size() <= mostApart) {
+    for (auto& [name, finding] : group)
+      findings.push_back(std::move(finding));
+    return;
+  }
+  const auto names = mapped(group, [](const auto& entry) { return entry.first; });
+  Finding joined = group[0].second;
+  joined.message = replaceAll(joined.message, format(" needs {},", names[0]), format(" needs {} libraries,", names.size()));
+  joined.cause = lowercase(join(names, " "));
+  joined.evidence.insert(joined.evidence.begin(), {"missing", listed(names, 12)});
+  joined.fixes.clear();
+  for (const auto& [name, finding] : group)
+    if (finding.fixes.size() > 1)
+      appendUnique(joined.fixes, finding.fixes[0]);
+  joined.fixes.push_back(format("install them, or ship them beside {}", lastName(joined.path)));
+  findings.push_back(std::move(joined));
+}
+
 } // namespace
 
 Findings checkMissingLibrary(const Context& context) {
   const MissingLibraries missing(context);
   Findings findings;
-  for (const Process& process : context.processes)
-    for (const Unresolved& name : process.unresolved)
-      if (name.requester >= process.entry && name.dependency.kind != Dependency::Kind::Weak && name.dependency.kind != Dependency::Kind::Opened && isPlainlyMissing(context, name))
-        findings.push_back(missing.describe(process, name));
+  std::set<std::tuple<const Binary*, std::string_view, bool>> described;
+  for (const Process& process : context.processes) {
+    std::map<std::pair<std::size_t, Severity>, std::vector<std::pair<std::string, Finding>>> absent;
+    for (const Unresolved& name : process.unresolved) {
+      const Dependency& wanted = name.dependency;
+      if (name.requester < process.entry || wanted.kind == Dependency::Kind::Weak || wanted.kind == Dependency::Kind::Opened || !isPlainlyMissing(context, name) ||
+          !described.emplace(process.loaded[name.requester].binary, wanted.name, process.isFatal(name) && process.isEssential()).second)
+        continue;
+      Finding finding = missing.describe(process, name);
+      if (finding.evidence.back().label == "searched")
+        absent[{name.requester, finding.severity}].emplace_back(wanted.name, std::move(finding));
+      else
+        findings.push_back(std::move(finding));
+    }
+    for (auto& [requester, group] : absent)
+      addJoined(std::move(group), findings);
+  }
   return findings;
 }
 

@@ -58,9 +58,9 @@ std::vector<std::string> providerFixes(const Context& context, const SymbolFault
   if (const Build owner = context.builds.of(*provider.binary); owner.kind == Build::Kind::Installed)
     fixes.push_back(owner.install(format("{} {}", owner.package.isConda ? "--update-specs" : "--upgrade", shellQuote(owner.package.name))));
   if (fixes.empty() && fault.symbols[0].version.starts_with("GLIBC_"))
-    fixes.push_back(format("build {} on a system as old as the target, such as a manylinux image; glibc cannot be shipped or upgraded alone", fileName(fault.requesterBinary().file->path)));
+    fixes.push_back(format("build {} on a system as old as the target, such as a manylinux image; glibc cannot be shipped or upgraded alone", lastName(fault.requesterBinary().file->path)));
   if (fixes.empty())
-    fixes.push_back(format("install the {} that {} was built with, or rebuild it against this one", fileName(provider.name), fileName(fault.requesterBinary().file->path)));
+    fixes.push_back(format("install the {} that {} was built with, or rebuild it against this one", fileName(provider.name), lastName(fault.requesterBinary().file->path)));
   return fixes;
 }
 
@@ -120,7 +120,7 @@ std::optional<Finding> describeUnattributed(const Context& context, const Symbol
     if (index != noIndex && !isFromSystem(process.loaded[index]) && finding.evidence.size() < 4)
       finding.evidence.push_back({"loads", format("{}, through {}", context.builds.withOwner(*process.loaded[index].binary), process.describe(process.loaded[index].from))});
   finding.symptom = symptomOf(rest);
-  finding.fixes = {format("rebuild {} against these libraries, linking with -Wl,--no-undefined to see what is left out", fileName(user.file->path))};
+  finding.fixes = {format("rebuild {} against these libraries, linking with -Wl,--no-undefined to see what is left out", lastName(user.file->path))};
   return finding;
 }
 

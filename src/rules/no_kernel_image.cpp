@@ -19,9 +19,11 @@ std::string messageOf(const Trouble& trouble, const std::string& share) {
 } // namespace
 
 Finding describeNoImage(const Trouble& trouble, const TroubleFacts& facts) {
-  constexpr std::size_t mostShown = 3;
   const UnitVerdict& first = trouble.first();
-  Finding finding{.rule = "no-kernel-image", .message = messageOf(trouble, describeShare(trouble, facts.contents))};
+  const std::string share = describeShare(trouble, facts.contents);
+  // Where some modules load, the user has to find the others; where none does, one example is enough.
+  const std::size_t mostShown = share.empty() ? 1 : 3;
+  Finding finding{.rule = "no-kernel-image", .message = messageOf(trouble, share)};
   finding.cause = format("{} {} from {}", nameOf(trouble.severity), targetsOf(trouble), describeImages(*first.unit));
   for (const UnitVerdict& unit : std::span(trouble.units).first(std::min(trouble.units.size(), mostShown)))
     finding.evidence.push_back({"found", describeImages(*unit.unit) + describeKernels(unit, facts)});

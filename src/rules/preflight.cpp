@@ -93,8 +93,7 @@ void judge(const PreflightRequest& request, FileKind kind, Preflight& result) {
         module.toolkit = content.toolkit;
         verdict = predictLoad(module, request.device);
       }
-      if (verdict.obstacle != Obstacle::CompressionTooNew)
-        verdict = examineImage(module, verdict, content, request.device);
+      verdict = examineImage(module, verdict, content, request.device);
     } catch (const Error& error) {
       if (error.kind() != Error::Kind::Damaged)
         throw;

@@ -15,12 +15,17 @@ Finding describePtxTooNew(const Trouble& trouble, const TroubleFacts& facts) {
   finding.evidence = {{"found", describeImages(*newest.unit) + describeKernels(newest, facts)}};
   if (findIf(newest.best.module->images, [&](const Image& other) { return other.kind == ImageKind::Ptx && other.isa < image.isa; }))
     finding.evidence.push_back({"chosen", format("{}; the driver never falls back to the older PTX beside it", image.str())});
+  if (newest.verdict.result == CudaResult::InvalidImage)
+    finding.evidence.push_back({"also", "it is compressed with zstd, which this driver cannot unpack; --compress-mode=speed avoids that"});
   if (newest.best.module->inContainer)
     finding.fixes = addTargetsFixes(trouble, facts);
   else
-    finding.fixes.push_back(format("nvcc -ptx ...  # with CUDA {} or earlier", driver.cuda.str()));
+    finding.fixes = {format("nvcc -ptx ...  # with CUDA {} or earlier", driver.cuda.str())};
   const Release* release = firstReleaseReading(image.isa);
-  appendAll(finding.fixes, release ? driverFixes(release->driver, trouble.devices) : std::vector{format("install a driver that reads PTX {}", image.isa.str())});
+  if (release)
+    appendAll(finding.fixes, driverFixes(release->driver, trouble.devices));
+  else
+    finding.fixes.push_back(format("install a driver that reads PTX {}", image.isa.str()));
   return finding;
 }
 

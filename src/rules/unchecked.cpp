@@ -23,7 +23,7 @@ Findings checkUnchecked(const Context& context) {
   for (const Process& process : context.processes) {
     const Binary& entry = process.entryBinary();
     if (const Unresolved* name = findIf(process.unresolved, [](const Unresolved& each) { return each.reason == Unresolved::Reason::Unchecked; }))
-      note(entry.path(), format("the system libraries of {}, such as {}, are not here and were not checked", entry.abi.str(), name->dependency.name), entry.abi.str(), {"abicheck --sysroot FOLDER ...  # with a copy of the target's files"});
+      note(entry.path(), format("the system libraries of {}, such as {}, are not here and were not checked", entry.abi.str(), name->dependency.name), std::string(nameOf(entry.abi.os)), {"abicheck --sysroot FOLDER ...  # with a copy of the target's files"});
   }
   for (const auto& [binary, matters] : context.linked)
     if (findIf(binary->linkage.dependencies, [](const Dependency& dependency) { return LibraryName(dependency.name).stem == "nvrtc"; }))

@@ -38,7 +38,7 @@ std::optional<Finding> checkVersion(const Context& context, const Process& proce
   if (machine.isWsl && !contains(driver.binary->file->location, "/wsl/")) {
     Finding finding = aboutCopy(context, process, driver, "a Linux driver library, which cannot work under WSL,", "wsl");
     finding.symptom = symptomOf(CudaResult::NoDevice);
-    finding.fixes.insert(finding.fixes.begin(), "export LD_LIBRARY_PATH=/usr/lib/wsl/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}");
+    finding.fixes.emplace_back("or put /usr/lib/wsl/lib first in LD_LIBRARY_PATH");
     return finding;
   }
   const auto kernel = machine.kernelModule || !machine.driver ? machine.kernelModule : std::optional(machine.driver->version);

@@ -1,0 +1,30 @@
+# abicheck_target(<target> [GPUS <gpu>...] [DRIVER <version>] [MACHINES <profile>...] [FAIL_ON warning]
+#                 [TEST] [ARGS <argument>...])
+#
+# Checks the target's file after each build, so that a finding fails the build. With TEST, adds the CTest test
+# abicheck.<target> instead. It runs in the current source folder, where it finds the project's abicheck.toml.
+function(abicheck_target target)
+  cmake_parse_arguments(PARSE_ARGV 1 check "TEST" "DRIVER;FAIL_ON" "GPUS;MACHINES;ARGS")
+  if(check_UNPARSED_ARGUMENTS OR check_KEYWORDS_MISSING_VALUES)
+    message(FATAL_ERROR "abicheck_target: cannot use \"${check_UNPARSED_ARGUMENTS}${check_KEYWORDS_MISSING_VALUES}\"")
+  endif()
+  set(command abicheck::program check $<TARGET_FILE:${target}>)
+  foreach(gpu IN LISTS check_GPUS)
+    list(APPEND command --gpu ${gpu})
+  endforeach()
+  foreach(profile IN LISTS check_MACHINES)
+    list(APPEND command --machine ${profile})
+  endforeach()
+  if(check_DRIVER)
+    list(APPEND command --driver ${check_DRIVER})
+  endif()
+  if(check_FAIL_ON)
+    list(APPEND command --fail-on ${check_FAIL_ON})
+  endif()
+  if(check_TEST)
+    add_test(NAME abicheck.${target} COMMAND ${command} ${check_ARGS} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  else()
+    add_custom_command(TARGET ${target} POST_BUILD COMMAND ${command} ${check_ARGS}
+      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
+  endif()
+endfunction()

@@ -1,0 +1,2 @@
+include(${CMAKE_CURRENT_LIST_DIR}/abicheckTargets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/AbicheckTarget.cmake)
