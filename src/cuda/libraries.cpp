@@ -11,27 +11,27 @@ using enum VendorLibrary::Kind;
 constexpr VendorLibrary table[] = {
     {"cublas", Kernels, "cublasCreate_v2", "nvidia-cublas", "libcublas"},
     {"cublaslt", Kernels, "cublasLtCreate", "nvidia-cublas", "libcublas"},
-    {"cublasmp", Kernels, "", "nvidia-cublasmp", "libcublasmp"},
+    {"cublasmp", Kernels, "", "nvidia-cublasmp-cu", "libcublasmp"},
     {"cudadevrt", Kernels, "cudartErrorCnpMap", "", ""},
-    {"cudnn*", Kernels, "cudnnCreate", "nvidia-cudnn", "libcudnn"},
-    {"cudss*", Kernels, "cudssCreate", "nvidia-cudss", "libcudss"},
+    {"cudnn*", Kernels, "cudnnCreate", "nvidia-cudnn-cu", "libcudnn"},
+    {"cudss*", Kernels, "cudssCreate", "nvidia-cudss-cu", "libcudss"},
     {"cufft", Kernels, "cufftPlan1d", "nvidia-cufft", "libcufft"},
-    {"cufftmp", Kernels, "", "nvidia-cufftmp", ""},
+    {"cufftmp", Kernels, "", "nvidia-cufftmp-cu", ""},
     {"curand", Kernels, "curandCreateGenerator", "nvidia-curand", "libcurand"},
     {"cusolver", Kernels, "cusolverDnCreate", "nvidia-cusolver", "libcusolver"},
     {"cusolvermg", Kernels, "", "nvidia-cusolver", "libcusolver"},
-    {"cusolvermp", Kernels, "", "nvidia-cusolvermp", ""},
+    {"cusolvermp", Kernels, "", "nvidia-cusolvermp-cu", ""},
     {"cusparse", Kernels, "cusparseCreate", "nvidia-cusparse", "libcusparse"},
-    {"cusparselt", Kernels, "cusparseLtInit", "nvidia-cusparselt", "cusparselt"},
-    {"custatevec", Kernels, "custatevecCreate", "custatevec", "custatevec"},
-    {"cutensor*", Kernels, "cutensorCreate", "cutensor", "cutensor"},
-    {"nccl", Kernels, "ncclGetVersion", "nvidia-nccl", "nccl"},
+    {"cusparselt", Kernels, "cusparseLtInit", "nvidia-cusparselt-cu", "cusparselt"},
+    {"custatevec", Kernels, "custatevecCreate", "custatevec-cu", "custatevec"},
+    {"cutensor*", Kernels, "cutensorCreate", "cutensor-cu", "cutensor"},
+    {"nccl", Kernels, "ncclGetVersion", "nvidia-nccl-cu", "nccl"},
     {"npp*", Kernels, "nppGetLibVersion", "nvidia-npp", "libnpp"},
-    {"nvcomp", Kernels, "", "nvidia-libnvcomp", "libnvcomp"},
+    {"nvcomp", Kernels, "", "nvidia-libnvcomp-cu", "libnvcomp"},
     {"nvgraph", Kernels, "nvgraphCreate", "", ""},
     {"nvinfer*", Kernels, "createInferRuntime_INTERNAL", "tensorrt", ""},
     {"nvjpeg*", Kernels, "nvjpegCreateSimple", "nvidia-nvjpeg", "libnvjpeg"},
-    {"nvshmem_*", Kernels, "", "nvidia-nvshmem", "libnvshmem3"},
+    {"nvshmem_*", Kernels, "", "nvidia-nvshmem-cu", "libnvshmem3"},
     {"accinj*", Tool, "", "", ""},
     {"checkpoint", Tool, "", "nvidia-cuda-cupti", "cuda-cupti"},
     {"cudart", Tool, "__cudaRegisterFatBinary", "nvidia-cuda-runtime", "cuda-cudart"},
@@ -81,6 +81,12 @@ LibraryName::LibraryName(std::string_view fileOrPath) {
     base = base.substr(0, bits);
   }
   stem = base;
+}
+
+std::string VendorLibrary::pipName(int cudaMajor) const {
+  if (pipPackage.ends_with("-cu"))
+    return format("{}{}", pipPackage, cudaMajor);
+  return cudaMajor < 13 ? format("{}-cu{}", pipPackage, cudaMajor) : std::string(pipPackage);
 }
 
 std::span<const VendorLibrary> vendorLibraries() { return table; }

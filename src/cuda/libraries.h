@@ -33,8 +33,11 @@ struct VendorLibrary {
   Kind kind;
   /// A function by which its static archive is known.
   std::string_view marker;
+  /// Ends in "-cu" if the CUDA major always follows. The toolkit's own wheels drop that suffix from CUDA 13.
   std::string_view pipPackage;
   std::string_view condaPackage;
+
+  std::string pipName(int cudaMajor) const;
 };
 
 std::span<const VendorLibrary> vendorLibraries();

@@ -43,10 +43,10 @@ std::uint32_t totalSize(std::span<const Parameter> parameters) {
   return parameters.empty() ? 0 : parameters.back().offset + parameters.back().size;
 }
 
-std::uint32_t compilerParameterLimit(PtxIsa isa, int capability) {
+std::uint32_t compilerParameterLimit(PtxIsa isa, Sm target, int capability) {
   if (isa < PtxIsa{1, 5} || capability < 20)
     return 256;
-  return isa >= PtxIsa{8, 1} && capability >= 70 ? limits::kernelParameters : compactLimit;
+  return isa >= PtxIsa{8, 1} && target.number >= 70 ? limits::kernelParameters : compactLimit;
 }
 
 } // namespace abicheck

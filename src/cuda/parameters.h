@@ -18,6 +18,6 @@ std::vector<Parameter> placeParameters(const Kernel& kernel, int capability);
 /// With no tail padding: the size that cuLaunchKernel expects.
 std::uint32_t totalSize(std::span<const Parameter> parameters);
 /// What the PTX compiler accepts.
-std::uint32_t compilerParameterLimit(PtxIsa isa, int capability);
+std::uint32_t compilerParameterLimit(PtxIsa isa, Sm target, int capability);
 
 } // namespace abicheck

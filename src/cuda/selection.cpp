@@ -28,7 +28,8 @@ const Image* chooseImage(std::span<const Image> images, int capability, JitPolic
   for (const Image& image : images) {
     const bool usable = image.isCubin() ? jit != JitPolicy::ForcePtx && cubinRunsOn(image.target, capability)
                                         : image.kind == ImageKind::Ptx && ptxCompilesFor(image.target, capability);
-    if (usable && (!best || rank(image) > rank(*best)))
+    const bool winsTie = image.kind == ImageKind::Ptx && image.target == Sm{capability};
+    if (usable && (!best || rank(image) > rank(*best) || (winsTie && rank(image) == rank(*best))))
       best = &image;
   }
   return best;

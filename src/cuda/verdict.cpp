@@ -75,16 +75,16 @@ Verdict examinePtx(const Module& module, const Verdict& predicted, const ImageCo
   const auto firstIsa = firstIsaFor(content.target);
   if (!firstIsa && !isNewerThanTables(content.target.number))
     return invalid(format("there is no .target {}", content.target.str()));
-  if (firstIsa && content.isa < *firstIsa)
+  if (firstIsa && content.isa < *firstIsa && !content.kernels.empty())
     return invalid(format(".target {} needs .version {} or later, and the file has {}", content.target.str(), firstIsa->str(), content.isa.str()));
   if (!ptxCompilesFor(content.target, capability))
     return {Obstacle::NoImage, InvalidPtx, &image};
   if (content.pointerBits == 32 && capability >= firstCapabilityWithout32Bit)
     return narrowPointers(image);
-  const std::uint32_t limit = compilerParameterLimit(content.isa, capability);
+  const std::uint32_t limit = compilerParameterLimit(content.isa, content.target, capability);
   for (const Kernel& kernel : content.kernels)
     if (const std::uint32_t size = totalSize(placeParameters(kernel, capability)); size > limit)
-      return invalid(format("{} has {} bytes of parameters, and PTX {} allows {} on {}", demangle(kernel.name), size, content.isa.str(), limit, Sm{capability}.str()));
+      return invalid(format("{} has {} bytes of parameters, and PTX {} for {} allows {}", demangle(kernel.name), size, content.isa.str(), content.target.str(), limit));
   if (!content.unresolved.empty())
     return {Obstacle::Unresolved, InvalidPtx, &image, listed(mapped(content.unresolved, demangle), 3)};
   return version;

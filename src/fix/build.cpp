@@ -85,14 +85,17 @@ const std::optional<Build>& BuildFinder::around(const std::string& folder) const
   });
 }
 
+Build BuildFinder::installerOf(const PythonEnvironment& environment, const InstalledPackage& package) const {
+  const std::string& path = package.isConda ? environment.prefix() : environment.interpreter();
+  const std::string shown = path.empty() ? "python" : tree_.display(path);
+  return {.kind = Build::Kind::Installed, .package = package, .environment = !path.empty() && !contains(shown, "/") ? "./" + shown : shown};
+}
+
 Build BuildFinder::of(const Binary& binary) const {
   const std::string& location = binary.file->location;
   if (const PythonEnvironment* environment = environments_.around(location))
-    if (const InstalledPackage* package = environment->ownerOf(location)) {
-      const std::string& program = package->isConda ? environment->prefix() : environment->interpreter();
-      std::string shown = program.empty() ? "python" : tree_.display(program);
-      return {.kind = Build::Kind::Installed, .package = *package, .environment = package->isConda && !contains(shown, "/") ? "./" + shown : shown};
-    }
+    if (const InstalledPackage* package = environment->ownerOf(location))
+      return installerOf(*environment, *package);
   if (const auto& build = around(std::string(folderOf(location))))
     return *build;
   if (linksTorch(binary))

@@ -80,15 +80,21 @@ std::string_view nameOf(Support support) {
   return names[static_cast<std::size_t>(support)];
 }
 
-Severity jitSeverity(Sm target, int capability) {
+Severity jitSeverity(const Module& module, const Image& ptx, int capability) {
   constexpr int farBehind = 2;
-  return generationsBetween(target, capability) >= farBehind ? Severity::Warning : Severity::Note;
+  // A PTX string in a program is given an old target on purpose, so that one text serves every GPU.
+  const bool isDeliberate = !module.inContainer && module.placement == Placement::Embedded;
+  return !isDeliberate && generationsBetween(ptx.target, capability) >= farBehind ? Severity::Warning : Severity::Note;
 }
 
 Verdict verdictOnDamage(const Image& image, const Error& error) {
   if (error.kind() != Error::Kind::Damaged)
     return {Obstacle::Unread, CudaResult::Unknown, &image, error.what()};
-  return {Obstacle::Damaged, contains(error.what(), "decompress") ? CudaResult::Unknown : CudaResult::InvalidImage, &image, error.what()};
+  if (!contains(error.what(), "decompress"))
+    return {Obstacle::Damaged, CudaResult::InvalidImage, &image, error.what()};
+  // The driver does not check LZ4's result: it then finds no cubin there, and on PTX it can crash.
+  const bool isLz4Cubin = image.compression == Compression::Lz4 && image.isCubin();
+  return {Obstacle::Damaged, isLz4Cubin ? CudaResult::NoBinaryForGpu : CudaResult::Unknown, &image, error.what()};
 }
 
 Support Assessment::support() const {

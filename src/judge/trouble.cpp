@@ -21,7 +21,7 @@ public:
     for (const UnitVerdict& failure : assessment.troubled)
       add(assessment, failure, assessment.severityOf(failure, device.gpu.capability), device, machines, false);
     if (const auto& jit = assessment.jit; jit && jit->verdict.obstacle == Obstacle::None)
-      add(assessment, *jit, jitSeverity(jit->verdict.image->target, device.gpu.capability), device, machines, false);
+      add(assessment, *jit, jitSeverity(*jit->best.module, *jit->verdict.image, device.gpu.capability), device, machines, false);
   }
 
   /// With no GPU to ask about, the file is tried on those that it is built for.

@@ -32,7 +32,7 @@ std::string tryLoad(const std::string& image, int capability, const std::string&
   if (!api.library)
     return "no NVIDIA driver is installed";
   if (const int result = api.cuInit(0); result != 0)
-    return format("cuInit failed: {}", symptomOf(static_cast<CudaResult>(result)));
+    return format("cuInit failed: {}", resultName(api, result));
   void* context = nullptr;
   for (int ordinal = 0, device = 0; !context && api.cuDeviceGet(&device, ordinal) == 0; ++ordinal)
     if (gpuOf(api, device).value_or(Gpu()).capability == capability)

@@ -50,6 +50,9 @@ Nvrtc::Nvrtc() : api_{{openNvrtc()}} {
 
 Nvrtc::Output Nvrtc::compile(const std::string& source, const std::string& path, std::optional<Sm> target) const {
   std::vector<std::string> options{"-default-device", format("-I{}", folderOf(path))};
+  // The cache starts the driver, which is slow, and which a forked child could then not use.
+  if (version_ >= Toolkit{12, 9})
+    options.emplace_back("--no-cache");
   if (target)
     options.push_back("-arch=compute_" + target->digits());
   for (const std::string& toolkit : {std::string(folderOf(folderOf(api_.library.fileOf("nvrtcVersion")))), environmentVariable("CUDA_HOME").value_or("/usr/local/cuda")})

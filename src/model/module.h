@@ -24,6 +24,8 @@ struct Image {
   ImageKind kind = ImageKind::Unknown;
   Compression compression = Compression::None;
   bool debug = false;
+  /// A PTX entry with no options descriptor, which NVIDIA's tools always write.
+  bool lacksOptions = false;
   Sm target;
   int pointerBits = 0;
   /// For PTX.

@@ -73,6 +73,7 @@ void describe(Image& image, const EntryHeader& entry, Bytes payload) {
   image.kind = kindOf(entry.kind);
   image.compression = compressionOf(entry.flags);
   image.debug = (entry.flags & Debug) != 0;
+  image.lacksOptions = image.kind == ImageKind::Ptx && entry.optionsOffset == 0 && entry.headerSize >= sizeof entry;
   image.pointerBits = (entry.flags & Is64Bit) != 0 ? 64 : 32;
   image.target.number = static_cast<int>(std::min(entry.architecture, 999U));
   if ((entry.flags & (Specific | Family)) != 0)

@@ -38,6 +38,8 @@ public:
       fail("a comment is not closed");
     if (content_.pointerBits == 0)
       content_.pointerBits = impliedPointerBits();
+    if (const std::string_view name = definedTwice(functions_); !name.empty() && !content_.defect)
+      content_.defect = {PtxDefect::Kind::Syntax, format("{} is defined twice", name)};
     if (!content_.defect)
       content_.unresolved = unresolvedFunctions(functions_, declared_);
     if (!llvm::isASCII(text_) && (!content_.defect || content_.defect->kind == PtxDefect::Kind::Syntax)) {
@@ -104,7 +106,7 @@ private:
       readBodyOrEnd();
     else if (token == ".target")
       readTarget();
-    else if (token == ".file" || token == ".loc" || token == "@" || token == "#" || (token.starts_with('.') && token != ".version" && content_.isa > lastKnownGrammar))
+    else if (token == ".file" || token == ".loc" || token == "@" || (token == "#" && isLineMarker()) || (token.starts_with('.') && token != ".version" && content_.isa > lastKnownGrammar))
       lexer_.skipLine();
     else
       unexpected(token);
@@ -144,6 +146,9 @@ private:
       unexpected("");
     return text_.substr(start, lexer_.position() - start);
   }
+
+  /// The preprocessor's `# 1 "file"` is taken; its directives are not.
+  bool isLineMarker() const { return lexer_.peek() == "line" || parseNumber(lexer_.peek()); }
 
   bool atNextStatement() const {
     const std::string_view token = lexer_.peek();

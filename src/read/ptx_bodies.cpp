@@ -2,6 +2,7 @@
 
 #include "read/device_symbols.h"
 #include "read/ptx_lexer.h"
+#include "support/collections.h"
 #include "support/text.h"
 
 #include <unordered_map>
@@ -41,6 +42,13 @@ int addressBits(std::span<const PtxFunction> functions) {
     if (const int bits = addressBitsIn(function.body))
       return bits;
   return 0;
+}
+
+std::string_view definedTwice(std::span<const PtxFunction> functions) {
+  std::vector<std::string_view> names = mapped(functions, &PtxFunction::name);
+  std::ranges::sort(names);
+  const auto repeated = std::ranges::adjacent_find(names);
+  return repeated == names.end() ? "" : *repeated;
 }
 
 std::vector<std::string> unresolvedFunctions(std::span<const PtxFunction> functions, std::span<const std::string_view> declared) {

@@ -1,4 +1,4 @@
-// The two questions for which the instructions of PTX functions have to be read.
+// Questions about the functions of a PTX file as a whole.
 #pragma once
 
 #include <span>
@@ -15,6 +15,8 @@ struct PtxFunction {
 
 /// The width of the registers that address global memory, which decides when `.address_size` is absent. 0 if none do.
 int addressBits(std::span<const PtxFunction> functions);
+/// Empty if none is.
+std::string_view definedTwice(std::span<const PtxFunction> functions);
 /// Those of `declared` that no function defines and that some function refers to, even one that is never called.
 std::vector<std::string> unresolvedFunctions(std::span<const PtxFunction> functions, std::span<const std::string_view> declared);
 

@@ -38,7 +38,8 @@ void PtxLexer::skipLine() { position_ = std::min(text_.find('\n', position_), te
 
 std::string_view PtxLexer::next() {
   while (position_ < text_.size()) {
-    if (isSpace(text_[position_]))
+    // The compiler also passes over Ctrl-Z, with which DOS tools end a file.
+    if (isSpace(text_[position_]) || text_[position_] == '\x1a')
       ++position_;
     else if (text_[position_] != '/' || !skipComment())
       break;

@@ -24,7 +24,7 @@ public:
     const Binary* copy = nullptr;
     for (const Binary* each : context_.loader.copiesOf(process, name.requester, wanted))
       copy = copy || !each->abi.sameMachine(user.abi) ? copy : each;
-    const std::string other = copy ? "" : otherMajor(process, name);
+    const Binary* other = copy ? nullptr : otherMajor(process, name);
     const bool isOnPathOnly = isOnIgnoredPath(process, wanted);
     if (name.reason == Unresolved::Reason::Unusable) {
       finding.message = format("{} needs {}, and the file that the loader finds is not a library", context_.builds.withOwner(user), wanted);
@@ -39,9 +39,9 @@ public:
       finding.fixes = searchPathFixes(user, std::string(folderOf(copy->file->location)), std::string(folderOf(copy->file->path)));
     } else {
       finding.fixes = installFixes(process, user, wanted, other);
-      finding.evidence.push_back(other.empty() ? Evidence{"searched", searched(name)} : Evidence{"found", format("{}, which is another major version", other)});
+      finding.evidence.push_back(other ? Evidence{"found", format("{}, which is another major version", context_.builds.withOwner(*other))} : Evidence{"searched", searched(name)});
     }
-    finding.severity = severity(process, name, copy || !other.empty(), !other.empty() || isOnPathOnly);
+    finding.severity = severity(process, name, copy || other, other || isOnPathOnly);
     return finding;
   }
 
@@ -86,19 +86,20 @@ private:
     return process.isFatal(name) && (process.isEssential() || (failsForAnyHost && !process.hasWorkingSlice)) ? Severity::Error : Severity::Warning;
   }
 
-  /// As reports show it, or nothing.
-  std::string otherMajor(const Process& process, const Unresolved& name) const {
+  const Binary* otherMajor(const Process& process, const Unresolved& name) const {
     const LibraryName wanted(name.dependency.name);
     const Binary& user = *process.loaded[name.requester].binary;
     const auto isOtherMajor = [&](const Binary* library) {
-      const LibraryName found(!library ? "" : (library->linkage.name.empty() ? library->file->location : library->linkage.name)); // NOLINT(readability-avoid-nested-conditional-operator)
-      return library && found.stem == wanted.stem && !found.version.empty() && found.version != wanted.version;
+      if (!library)
+        return false;
+      const LibraryName found(library->linkage.name.empty() ? library->file->location : library->linkage.name);
+      return found.stem == wanted.stem && !found.version.empty() && found.version != wanted.version;
     };
     if (wanted.version.empty())
-      return "";
+      return nullptr;
     for (const Binary* library : librariesWithStem(wanted.stem))
       if (library->abi == user.abi && isOtherMajor(library))
-        return context_.builds.withOwner(*library);
+        return library;
     // The system's other versions say nothing about a package, nor about a plug-in's optional extras.
     const bool countsSystem = tree_.packageOf(user.file->location).empty() && (process.isEssential() || findVendorLibrary(name.dependency.name));
     std::vector<std::string> folders = process.environment ? process.environment->libraryFolders() : std::vector<std::string>();
@@ -108,8 +109,8 @@ private:
     for (const std::string& folder : folders)
       for (const std::string& entry : namesWithStem(folder, wanted.stem))
         if (const InputFile* file = context_.inventory.fileAt(joinPath(folder, entry)); file && isOtherMajor(loadableIn(*file, user)))
-          return tree_.display(joinPath(folder, entry));
-    return "";
+          return loadableIn(*file, user);
+    return nullptr;
   }
 
   std::span<const Binary* const> librariesWithStem(const std::string& stem) const {
@@ -135,22 +136,35 @@ private:
     return found == index.end() ? std::span<const std::string>() : found->second;
   }
 
-  std::vector<std::string> installFixes(const Process& process, const Binary& user, const std::string& wanted, const std::string& other) const {
-    std::vector<std::string> fixes;
+  /// The CUDA major of the environment's own runtime.
+  std::optional<int> majorOf(const PythonEnvironment& environment) const {
+    for (const std::string& folder : environment.libraryFolders())
+      for (const std::string& entry : namesWithStem(folder, "cudart"))
+        if (const auto major = cudaMajorOf(LibraryName(entry)))
+          return major;
+    return std::nullopt;
+  }
+
+  std::optional<std::string> packageFix(const PythonEnvironment& environment, const std::string& wanted) const {
     const VendorLibrary* vendor = findVendorLibrary(wanted);
+    const Build installer = context_.builds.installerOf(environment, {environment.isConda()});
+    if (!vendor || vendor->condaPackage.empty())
+      return std::nullopt;
+    const auto named = cudaMajorOf(LibraryName(wanted));
+    const int major = (named ? named : majorOf(environment)).value_or(12);
+    return installer.install(environment.isConda() ? format("{} cuda-version={}", vendor->condaPackage, major) : vendor->pipName(major));
+  }
+
+  std::vector<std::string> installFixes(const Process& process, const Binary& user, const std::string& wanted, const Binary* other) const {
+    std::vector<std::string> fixes;
     const auto major = cudaMajorOf(LibraryName(wanted));
-    if (const PythonEnvironment* environment = process.environment; environment && vendor && !vendor->condaPackage.empty()) {
-      const Build installer{.package = {environment->isConda()}, .environment = environment->isConda() ? environment->prefix() : environment->interpreter()};
-      // From CUDA 13, NVIDIA's wheels drop the -cuNN suffix.
-      const std::string pipName = format("{}{}", vendor->pipPackage, major && *major < 13 ? format("-cu{}", *major) : "");
-      if (!installer.environment.empty())
-        fixes.push_back(installer.install(environment->isConda() ? format("{}{}", vendor->condaPackage, major ? format(" cuda-version={}", *major) : "") : pipName));
-    }
+    if (const auto fix = process.environment ? packageFix(*process.environment, wanted) : std::nullopt)
+      fixes.push_back(*fix);
     const Build build = context_.builds.of(user);
-    if (!other.empty() && build.kind == Build::Kind::Installed)
+    if (other && build.kind == Build::Kind::Installed)
       fixes.push_back(format("or install a build of {} that matches the libraries in this environment", build.package.name));
-    else if (!other.empty())
-      fixes.push_back(format("{}  # relink against {}; a symlink under the old name is not safe", build.kind == Build::Kind::CMake ? format("cmake --build {} --clean-first", shellPath(build.folder)) : format("cc ... -l{}", shellQuote(LibraryName(wanted).stem)), printable(fileName(other))));
+    else if (other)
+      fixes.push_back(format("{}  # relink {}; a symlink under the old name is not safe", build.kind == Build::Kind::CMake ? format("cmake --build {} --clean-first", shellPath(build.folder)) : "cc ... " + shellPath(other->file->path), printable(lastName(user.path()))));
     const std::string_view how = user.format == Format::Elf ? ", linking with -Wl,-rpath,'$ORIGIN'" : "";
     fixes.push_back(format("{}install {}{}, or ship it beside {}{}", fixes.empty() ? "" : "or ", fileName(wanted), major ? format(" (CUDA {})", *major) : "", lastName(user.file->path), how));
     return fixes;

@@ -52,11 +52,11 @@ Finding describeNoModule(const PreflightRequest& request, FileKind kind) {
   return finding;
 }
 
-Severity severityOf(const Verdict& verdict, const Device& device) {
+Severity severityOf(const Module& module, const Verdict& verdict, const Device& device) {
   if (!verdict.loads() || verdict.obstacle == Obstacle::Unresolved)
     return Severity::Error;
   if (verdict.obstacle == Obstacle::None)
-    return jitSeverity(verdict.image->target, device.gpu.capability);
+    return jitSeverity(module, *verdict.image, device.gpu.capability);
   return verdict.obstacle == Obstacle::CannotTell ? Severity::Note : Severity::Warning;
 }
 
@@ -116,8 +116,12 @@ void judge(const PreflightRequest& request, FileKind kind, Preflight& result) {
   } else if (verdict.obstacle != Obstacle::None || (request.describesSuccess && module.inContainer && !verdict.image->isCubin())) {
     if (!module.toolkit)
       dateModules({&module, 1});
-    result.findings.push_back(Subject(request, kind, module).describe(verdict, severityOf(verdict, request.device)));
+    result.findings.push_back(Subject(request, kind, module).describe(verdict, severityOf(module, verdict, request.device)));
   }
+  if (verdict.image && verdict.image->lacksOptions)
+    result.findings.push_back({.rule = "invalid-module", .severity = Severity::Warning, .path = std::string(request.path),
+                               .message = format("the PTX entry of {} has no options descriptor, and the driver reads one all the same", request.path),
+                               .cause = "no descriptor", .symptom = "usually a crash inside cuModuleLoad, as with driver 580", .fixes = {"pack it with nvcc -fatbin or nvFatbin"}});
   if (!request.kernel.empty() && verdict.loads())
     checkKernel(request, verdict, content, result);
 }

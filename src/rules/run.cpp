@@ -9,18 +9,17 @@
 namespace abicheck {
 namespace {
 
-/// "libbnb_cuda118.so" and "libbnb_cuda124.so" give the same text. Empty for a path that names no CUDA version.
+/// "libbnb_cuda118.so" and "libbnb_cuda124.so" give the same text. Empty for a path that names no such version.
 std::string variantKey(std::string_view path) {
+  constexpr std::string_view marks[] = {"cu", "cuda", "cuda_", "cuda-", "cuda_v", "-python", "-python."};
   std::string key;
-  for (std::size_t index = 0; index < path.size(); ++index) {
-    const std::string_view before = key;
-    if (!isDigit(path[index]) || !(before.ends_with("cuda") || before.ends_with("cu") || before.ends_with("cuda_") || before.ends_with("cuda-") || before.ends_with("cuda_v")))
-      key += path[index];
-  }
+  for (const char c : path)
+    if (!isDigit(c) || !findIf(marks, [&](std::string_view mark) { return key.ends_with(mark); }))
+      key += c;
   return key.size() == path.size() ? "" : key;
 }
 
-/// A package that ships one plug-in for each CUDA version picks among them, and needs only one to work.
+/// A package that ships one file for each CUDA or Python version picks among them, and needs only one to work.
 void excuseVariants(const Context& context, Findings& findings) {
   constexpr std::string_view versionRules[] = {"missing-library", "no-kernel-image", "ptx-too-new", "driver-too-old", "package-label"};
   std::set<std::string_view> failing;
@@ -28,17 +27,17 @@ void excuseVariants(const Context& context, Findings& findings) {
     if (finding.severity == Severity::Error || (finding.severity == Severity::Warning && finding.rule == "missing-library"))
       failing.insert(finding.path);
   std::set<std::string> working;
-  std::set<std::string_view> plugIns;
+  std::set<std::string_view> unnamed;
   for (const Process& process : context.processes) {
-    if (const std::string& path = process.entryBinary().file->path; !process.isEssential()) {
-      plugIns.insert(path);
+    if (const std::string& path = process.entryBinary().file->path; !process.entryBinary().file->named) {
+      unnamed.insert(path);
       if (!failing.contains(path))
         working.insert(variantKey(path));
     }
   }
   working.erase("");
   for (Finding& finding : findings)
-    if (finding.severity == Severity::Error && includes(versionRules, finding.rule) && plugIns.contains(finding.path) && working.contains(variantKey(finding.path)))
+    if (finding.severity == Severity::Error && includes(versionRules, finding.rule) && unnamed.contains(finding.path) && working.contains(variantKey(finding.path)))
       finding.severity = Severity::Warning;
 }
 

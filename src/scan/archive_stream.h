@@ -12,7 +12,7 @@ struct archive;
 
 namespace abicheck {
 
-/// libarchive, reading from `Bytes`. It is opened on first use, since linking it would triple start-up time.
+/// libarchive, reading from `Bytes`.
 class ArchiveStream {
 public:
   struct Entry {

@@ -1,9 +1,8 @@
-"""Loads seeded random modules with the real driver, and prints where abicheck disagrees: random_modules.py SEED COUNT.
+"""Loads seeded random modules with the real driver, beside abicheck's prediction: random_modules.py SEED FIRST COUNT.
 
 The driver reads CUDA_FORCE_PTX_JIT and its kin once, so each setting needs a process of its own.
 """
 
-import collections
 import functools
 import json
 import random
@@ -143,19 +142,15 @@ def random_module(rng):
     return container(*(data for data, _ in entries)), [about for _, about in entries]
 
 
-def main(seed, count):
-    rng = random.Random(seed)
-    results, disagreements = collections.Counter(), []
-    for _ in range(count):
-        module, about = random_module(rng)
-        result, stored = driver.load_and_probe(module)
+def main(seed, first, count):
+    """One line before each real load and one after it, so that a crash of the driver shows which module caused it."""
+    for index in range(first, count):
+        module, about = random_module(random.Random(f"{seed} {index}"))
+        assert driver.library()
         said = preflight(module)
-        results[result] += 1
-        expects_failure = result != 0 or (stored is None and "unresolved" in about[said.image - 1])
-        if said.load != result or stored not in (None, said.image) or said.status != expects_failure:
-            disagreements.append(f"driver {result} image {stored}, abicheck {said.load} image {said.image}: {about}")
-    print(json.dumps({"results": results, "disagreements": disagreements}))
+        print(json.dumps({"about": about, "said": said[:3]}), flush=True)
+        print(json.dumps(driver.load_and_probe(module)), flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), int(sys.argv[2]))
+    main(*map(int, sys.argv[1:]))

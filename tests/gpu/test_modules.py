@@ -1,5 +1,6 @@
 """abicheck's predictions against cuModuleLoadData: the result, and the image that runs."""
 
+import collections
 import json
 import os
 import sys
@@ -16,13 +17,31 @@ SEED = int(os.environ.get("ABICHECK_SEED", "1"))
 class RandomModules(Workspace):
     hides_gpus = False
 
-    def compare(self, seed, count, **variables):
-        command = [sys.executable, "-B", str(Path(__file__).with_name("random_modules.py")), str(seed), str(count)]
+    def outcomes(self, seed, count, variables):
+        """Each module's description, abicheck's status, result and image, and the driver's result and image."""
         paths = {"PYTHONPATH": f"{ROOT}/tests:{ROOT}/examples", "ABICHECK_LIBRARY": str(BUILD / "libabicheck.so")}
-        outcome = json.loads(self.sh(command, CUDA_CACHE_DISABLE="1", **paths, **variables))
-        print(f"{count} modules {variables or ''}: CUresult counts {outcome['results']}")
-        self.assertFalse(outcome["disagreements"], "\n" + "\n".join(outcome["disagreements"]))
-        self.assertGreater(len(outcome["results"]), 3)
+        done = 0
+        while done < count:
+            command = [sys.executable, "-B", str(Path(__file__).with_name("random_modules.py")), str(seed), str(done), str(count)]
+            worker = self.attempt(command, CUDA_CACHE_DISABLE="1", **paths, **variables)
+            lines = [json.loads(line) for line in worker.stdout.splitlines()]
+            self.assertTrue(worker.returncode == 0 or (worker.returncode < 0 and len(lines) % 2), worker.stderr)
+            for before, after in zip(lines[::2], [*lines[1::2], ["crash", None]], strict=False):
+                done += 1
+                yield before["about"], *before["said"], *after
+
+    def compare(self, seed, count, **variables):
+        results, disagreements = collections.Counter(), []
+        for about, status, load, image, result, stored in self.outcomes(seed, count, variables):
+            results[result] += 1
+            fails = result != 0 or (stored is None and "unresolved" in about[image - 1])
+            # Damaged LZ4 data crashes the driver, so there is no result to compare; abicheck must have refused it.
+            crashed_on_lz4 = result == "crash" and "'lz4'" in about[image - 1] and "'size'" in about[image - 1]
+            if (load != result and not crashed_on_lz4) or stored not in (None, image) or status != fails:
+                disagreements.append(f"driver {result} image {stored}, abicheck {load} image {image}: {about}")
+        print(f"{count} modules {variables or ''}: CUresult counts {dict(results)}")
+        self.assertEqual(len(disagreements), 0, "\n" + "\n".join(disagreements))
+        self.assertGreater(len(results), 3)
 
     def test_default(self):
         self.compare(SEED, 4000)

@@ -70,7 +70,7 @@ def pack(codec, data):
     return frame
 
 
-def entry(payload, target, codec=None, isa=None, kind=None, bits=64, size=None):
+def entry(payload, target, codec=None, isa=None, kind=None, bits=64, size=None, has_options=True):
     """The kind and version are taken from the payload unless they are given."""
     is_cubin = payload.startswith(b"\x7fELF")
     if is_cubin:
@@ -82,8 +82,11 @@ def entry(payload, target, codec=None, isa=None, kind=None, bits=64, size=None):
     stored = pack(codec, payload) if codec else payload
     padded = stored + bytes(-len(stored) % 8)
     flags = 0x10 | (bits == 64) | FLAGS[codec] | SUFFIX_FLAGS[suffix]
-    fields = (kind or 1 + is_cubin, 0x101, 64, len(padded), len(stored) if codec else 0, 0, minor, major, number, 0, 0, flags, 0)
-    return struct.pack("<HHIQIIHHIIIQQQ", *fields, size or (len(payload) if codec else 0)) + padded
+    # The driver reads a PTX entry's options descriptor without checking that there is one.
+    options = b"" if is_cubin or not has_options else struct.pack("<II8x", 72, 0)
+    sizes = (64 + len(options), len(padded), len(stored) if codec else 0, 64 if options else 0)
+    fields = (kind or 1 + is_cubin, 0x101, *sizes, minor, major, number, 0, 0, flags, 0)
+    return struct.pack("<HHIQIIHHIIIQQQ", *fields, size or (len(payload) if codec else 0)) + options + padded
 
 
 def container(*entries):

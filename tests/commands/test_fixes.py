@@ -1,0 +1,63 @@
+"""Each fix is applied to a real build, and the finding must go."""
+
+import re
+
+from support.device_code import fatbin
+from support.workspace import KERNEL, Workspace, needs_nvcc
+
+PROJECT = "cmake_minimum_required(VERSION 3.22)\n{}project(k CUDA)\nadd_library(k SHARED k.cu)\n"
+
+
+@needs_nvcc
+class Applied(Workspace):
+    def apply(self, path, rest=""):
+        self.sh(self.assert_finds(f"{path} --gpu H100", "no-kernel-image")["fixes"][0].replace("...", rest))
+        self.assert_clean(f"{path} --gpu H100,A100")
+
+    def test_nvcc(self):
+        self.write("k.cu", KERNEL)
+        self.sh("nvcc -c -gencode arch=compute_80,code=sm_80 k.cu; nvcc -cubin -arch=sm_80 k.cu")
+        self.apply("k.o", "-c k.cu")
+        self.apply("k.cubin", "k.cu -o k.cubin")
+
+    def test_cmake(self):
+        self.write("my source/k.cu", KERNEL)
+        self.write("my source/CMakeLists.txt", PROJECT.format(""))
+        self.sh("cmake -S 'my source' -B out -DCMAKE_CUDA_ARCHITECTURES=80-real && cmake --build out")
+        self.apply("out")
+
+    def test_makefiles(self):
+        self.write("k.cu", KERNEL)
+        for flags in ("$(foreach n,$(SMS),-gencode arch=compute_$n,code=sm_$n)", "-gencode arch=compute_80,code=sm_80"):
+            self.write("Makefile", f"SMS ?= 80\nk.o: k.cu\n\tnvcc -c {flags} k.cu\n")
+            self.sh("make -B")
+            self.apply(".")
+
+
+class Spelled(Workspace):
+    def fix(self, gpu="H100"):
+        return self.assert_finds(f"out --gpu '{gpu}'", "no-kernel-image")["fixes"]
+
+    def test_a_list_keeps_the_targets_that_the_build_has(self):
+        self.cuda_library("out/libk.so", fatbin("sm_75", "sm_80", "compute_90a"))
+        self.assertEqual(re.findall(r"code=(\w+)", self.fix("B200")[0]), ["sm_75", "sm_80", "sm_100", "compute_90a"])
+
+    def test_torch(self):
+        self.cuda_library("out/libk.so", fatbin("sm_80", "sm_100", "compute_100"))
+        self.write("setup.py", "from torch.utils.cpp_extension import CUDAExtension")
+        self.assertIn('TORCH_CUDA_ARCH_LIST="8.0;9.0;10.0+PTX" pip install', self.fix()[0])
+
+    def test_a_cmake_project_that_overrides_the_option(self):
+        self.cuda_library("out/libk.so", fatbin("sm_80"))
+        self.write("out/CMakeCache.txt", f"CMAKE_HOME_DIRECTORY:INTERNAL={self.folder}\r\n")
+        self.assertEqual(self.fix(), ['cmake -B out -DCMAKE_CUDA_ARCHITECTURES="80;90" && cmake --build out'])
+        self.write("CMakeLists.txt", PROJECT.format("set(CMAKE_CUDA_ARCHITECTURES 80)\n"))
+        self.assertIn("CMakeLists.txt:2", self.fix()[0])
+
+    def test_the_toolkit_may_be_too_old_or_too_new(self):
+        self.cuda_library("out/libk.so", fatbin("sm_35", "sm_80", toolkit=118))
+        newer, same = self.fix("RTX 5090")
+        self.assertRegex(newer, "code=sm_120.*CUDA 12.8 or later.*drops sm_35")
+        self.assertIn("code=compute_90", same)
+        self.cuda_library("out/libk.so", fatbin("sm_80", toolkit=130))
+        self.assertIn("CUDA 12.9 or earlier", self.fix("V100")[0])

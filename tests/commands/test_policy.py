@@ -1,0 +1,81 @@
+"""abicheck.toml, baselines, and comparison with the last release."""
+
+from support.device_code import fatbin
+from support.workspace import ROOT, Workspace
+
+TARGET = '[target]\ngpus = ["H100"]\n'
+SUPPRESS = '[[suppress]]\nrule = "no-kernel-image"\npath = "{}"\nreason = "not shipped"\n'
+
+
+class Policy(Workspace):
+    def setUp(self):
+        super().setUp()
+        self.write("out/old/a.fatbin", fatbin("sm_80", kernel="a"))
+        self.write("out/good.fatbin", fatbin("sm_80", "sm_90", kernel="good"))
+
+
+class Configuration(Policy):
+    def test_the_command_line_wins(self):
+        self.write("abicheck.toml", TARGET)
+        self.assert_finds("out", "no-kernel-image")
+        self.assertEqual(self.attempt("cd out; abicheck .").returncode, 1)
+        self.assert_clean("out --gpu A100")
+        self.assert_clean("out --no-config")
+
+    def test_as_people_save_it(self):
+        text = '[Target]\r\nGPUs = " h100 "\r\ndriver = 580\r\n'
+        for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+            self.write("abicheck.toml", text.encode(encoding))
+            self.assert_finds("out", "no-kernel-image")
+
+    def test_excludes_and_severities(self):
+        for pattern in ("old", "out/old/", "**/a.*", "./out/**/a.fatbin"):
+            self.write("abicheck.toml", f'exclude = ["{pattern}"]\n{TARGET}')
+            self.assert_clean("out")
+        self.write("abicheck.toml", f'exclude = ["ol"]\n{TARGET}[severity]\nno-kernel-image = "warning"\n')
+        self.assert_finds("out", "no-kernel-image", severity="warning")
+        self.write("abicheck.toml", f'{TARGET}[severity]\nno-kernel-image = "off"\n')
+        self.assert_clean("out")
+
+    def test_a_suppression_covers_only_its_path(self):
+        self.write("abicheck.toml", TARGET + SUPPRESS.format("old/*"))
+        self.assertEqual(self.assert_clean("out")["summary"]["suppressed"], 1)
+        self.write("out/b.fatbin", fatbin("sm_80", kernel="b"))
+        self.assertNotIn("also_in", self.assert_finds("out", "no-kernel-image", "b.fatbin"))
+        self.assert_finds("out --gpu A100", "unused-suppression", "abicheck.toml:3", severity="warning")
+
+    def test_mistakes_name_the_line_and_suggest(self):
+        for text, words in (("exlude = []", '"exclude"'), ("[target]\ngpu = []", 'toml:2: unknown key "gpu". Did you mean "gpus"'), ('[severity]\njit-onyl = "off"', '"jit-only"'),
+                            ('[[suppress]]\nrule = "jit-only"\nreason = " "', "needs a reason"), ("[target]\ndriver = 535.10", "quotes"), ("a = ", "abicheck.toml:1"),
+                            ('[severity]\nincomplete = "off"', "cannot be switched off"), ('exclude = ["[a"]', "pattern")):  # fmt: skip
+            self.write("abicheck.toml", text)
+            self.assert_refuses("out", words)
+
+
+class Baselines(Policy):
+    def test_only_new_findings_fail(self):
+        self.assert_refuses("out --gpu H100 --baseline base.json", "--write-baseline")
+        self.assert_clean("out --gpu H100 --write-baseline base.json")
+        self.assertEqual(self.assert_clean(f"{self.folder}/out --gpu H100 --baseline base.json")["summary"]["in_baseline"], 1)
+        self.assertEqual(self.report("out --gpu H100,T4 --baseline base.json")["status"], 1)
+        self.write("out/old/b.fatbin", fatbin("sm_80", kernel="b"))
+        self.assertEqual(self.assert_finds("out --gpu H100 --baseline base.json", "no-kernel-image")["path"], "out/old/b.fatbin")
+
+    def test_files_of_schema_1_still_open(self):
+        stored = ROOT / "fixtures/schema-1"
+        report = self.assert_clean(f"out --config {stored}/abicheck.toml")
+        self.assertEqual(report["summary"]["in_baseline"], 1)
+        self.assertEqual(report["targets"][0]["driver"], "580.178.04")
+
+
+class LastRelease(Workspace):
+    def test_dropped_gpus_and_a_raised_floor(self):
+        self.cuda_library("old/libk.so.1", fatbin("sm_70", "sm_80", toolkit=124))
+        self.sh("abicheck inspect old --format json > old.json; tar czf old.tgz old")
+        for previous in ("old", "old.json", "old.tgz"):
+            self.cuda_library("new/libk.so.2", fatbin("sm_70", "sm_80", "sm_90", toolkit=129))
+            self.assert_clean(f"new --previous {previous}")
+            self.cuda_library("new/libk.so.2", fatbin("sm_80", toolkit=124))
+            self.assert_finds(f"new --previous {previous}", "support-dropped", "V100", "T4")
+            self.cuda_library("new/libk.so.2", fatbin("sm_70", "sm_80", toolkit=130))
+            self.assert_finds(f"new --previous {previous}", "support-dropped", "580.65.06", "525.60.13")
