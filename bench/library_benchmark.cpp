@@ -21,7 +21,8 @@ template <class... Arguments> auto driverFunction(const char* name) {
 bool createContext() {
   void* context = nullptr;
   const auto init = driverFunction<unsigned>("cuInit");
-  return init && init(0) == 0 && driverFunction<void**, int>("cuDevicePrimaryCtxRetain")(&context, 0) == 0 && driverFunction<void*>("cuCtxSetCurrent")(context) == 0;
+  return init && init(0) == 0 && driverFunction<void**, int>("cuDevicePrimaryCtxRetain")(&context, 0) == 0 &&
+         driverFunction<void*>("cuCtxSetCurrent")(context) == 0;
 }
 
 /// The unload is left out of the time.

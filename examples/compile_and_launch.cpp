@@ -26,7 +26,8 @@ std::string compile(const char* source) {
 
 int main() {
   CUcontext context = nullptr;
-  if (cuInit(0) != CUDA_SUCCESS || cuDevicePrimaryCtxRetain(&context, 0) != CUDA_SUCCESS || cuCtxSetCurrent(context) != CUDA_SUCCESS) {
+  if (cuInit(0) != CUDA_SUCCESS || cuDevicePrimaryCtxRetain(&context, 0) != CUDA_SUCCESS ||
+      cuCtxSetCurrent(context) != CUDA_SUCCESS) {
     std::cout << "no GPU\n";
     return 2;
   }
@@ -45,8 +46,10 @@ int main() {
   CUfunction fill = nullptr;
   std::array<void*, 2> arguments{&out, &value};
   float stored = 0;
-  if (cuMemAlloc(&out, sizeof stored) != CUDA_SUCCESS || cuModuleLoadData(&module, ptx.data()) != CUDA_SUCCESS || cuModuleGetFunction(&fill, module, "fill") != CUDA_SUCCESS ||
-      cuLaunchKernel(fill, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments.data(), nullptr) != CUDA_SUCCESS || cuMemcpyDtoH(&stored, out, sizeof stored) != CUDA_SUCCESS)
+  if (cuMemAlloc(&out, sizeof stored) != CUDA_SUCCESS || cuModuleLoadData(&module, ptx.data()) != CUDA_SUCCESS ||
+      cuModuleGetFunction(&fill, module, "fill") != CUDA_SUCCESS ||
+      cuLaunchKernel(fill, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments.data(), nullptr) != CUDA_SUCCESS ||
+      cuMemcpyDtoH(&stored, out, sizeof stored) != CUDA_SUCCESS)
     return 1;
   std::cout << "the kernel stored " << stored << '\n';
 }

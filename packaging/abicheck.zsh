@@ -1,8 +1,8 @@
 #compdef abicheck
 # Options come from the program's own help.
 
-local -a commands=(check inspect preflight machine explain)
-local command=${commands[(re)${words[2]}]:-check}
+local -a names=(check inspect preflight machine explain)
+local name=${names[(re)${words[2]}]:-check}
 
 case ${words[CURRENT - 1]} in
   --format) compadd text json sarif junit github markdown ;;
@@ -11,10 +11,10 @@ case ${words[CURRENT - 1]} in
   --host) compadd x86_64-linux i386-linux aarch64-linux x86_64-windows i386-windows x86_64-macos; _files ;;
   *)
     if [[ $PREFIX == -* ]]; then
-      compadd -- ${(f)"$(${words[1]} $command --help | grep -oE -- '--[a-z-]+' | sort -u)"}
+      compadd -- ${(f)"$(${words[1]} $name --help | grep -oE -- '--[a-z-]+' | sort -u)"}
     else
-      ((CURRENT == 2)) && compadd -a commands
-      [[ $command == explain ]] && compadd -- ${(f)"$(${words[1]} explain rules | cut -d' ' -f1)"}
+      ((CURRENT == 2)) && compadd -a names
+      [[ $name == explain ]] && compadd -- ${(f)"$(${words[1]} explain rules | cut -d' ' -f1)"}
       _files
     fi
     ;;

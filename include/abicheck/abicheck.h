@@ -17,11 +17,7 @@ extern "C" {
 #endif
 
 /* The same numbers as the program's exit status. */
-typedef enum abicheck_status {
-  ABICHECK_OK = 0,
-  ABICHECK_WILL_FAIL = 1,
-  ABICHECK_CANNOT_CHECK = 2
-} abicheck_status;
+typedef enum abicheck_status { ABICHECK_OK = 0, ABICHECK_WILL_FAIL = 1, ABICHECK_CANNOT_CHECK = 2 } abicheck_status;
 
 /* A stated target, spelled as on the command line. A null target, or a null `gpu`, means the device of the calling
  * thread's current context, in this process. */
@@ -59,13 +55,19 @@ typedef struct abicheck_argument {
 #define ABICHECK_UNKNOWN_SIZE ((size_t)-1)
 
 /* In each call, `target` and `report` may be null. */
-ABICHECK_API abicheck_status abicheck_preflight(const void* image, size_t size, const abicheck_target* target, abicheck_report* report);
-ABICHECK_API abicheck_status abicheck_preflight_file(const char* path, const abicheck_target* target, abicheck_report* report);
+ABICHECK_API abicheck_status abicheck_preflight(const void* image, size_t size, const abicheck_target* target,
+                                                abicheck_report* report);
+ABICHECK_API abicheck_status abicheck_preflight_file(const char* path, const abicheck_target* target,
+                                                     abicheck_report* report);
 
 /* Also checks that `kernel` is there, and that these arguments, passed as cuLaunchKernel's kernelParams, fit it. */
-ABICHECK_API abicheck_status abicheck_check_arguments(const void* image, size_t size, const abicheck_target* target, const char* kernel, const abicheck_argument* arguments, size_t count, abicheck_report* report);
+ABICHECK_API abicheck_status abicheck_check_arguments(const void* image, size_t size, const abicheck_target* target,
+                                                      const char* kernel, const abicheck_argument* arguments,
+                                                      size_t count, abicheck_report* report);
 /* The same for one buffer, passed as CU_LAUNCH_PARAM_BUFFER_POINTER. With no arguments, only its size is checked. */
-ABICHECK_API abicheck_status abicheck_check_packed(const void* image, size_t size, const abicheck_target* target, const char* kernel, const abicheck_argument* arguments, size_t count, size_t buffer_size, abicheck_report* report);
+ABICHECK_API abicheck_status abicheck_check_packed(const void* image, size_t size, const abicheck_target* target,
+                                                   const char* kernel, const abicheck_argument* arguments, size_t count,
+                                                   size_t buffer_size, abicheck_report* report);
 
 /* Safe to call twice, and on null. */
 ABICHECK_API void abicheck_report_free(abicheck_report* report);

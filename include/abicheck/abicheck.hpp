@@ -30,7 +30,8 @@ class Result {
 public:
   template <class Call, class = std::enable_if_t<std::is_invocable_v<Call, abicheck_report*>>>
   explicit Result(Call call) : status_(call(&report_)) {}
-  Result(Result&& other) noexcept : report_(std::exchange(other.report_, {-1, 0, "", "", "", nullptr})), status_(other.status_) {}
+  Result(Result&& other) noexcept
+      : report_(std::exchange(other.report_, {-1, 0, "", "", "", nullptr})), status_(other.status_) {}
   Result& operator=(Result&& other) noexcept {
     std::swap(report_, other.report_);
     std::swap(status_, other.status_);
@@ -76,7 +77,10 @@ template <class Argument> constexpr abicheck_argument argumentOf() {
 /// `checkArguments<float*, float, int>(image, "fill")`.
 template <class... Arguments> Result checkArguments(ModuleImage image, const char* kernel, const Target& target = {}) {
   const std::array<abicheck_argument, sizeof...(Arguments)> arguments{argumentOf<Arguments>()...};
-  return Result([&](abicheck_report* report) { return abicheck_check_arguments(image.data, image.size, &target, kernel, arguments.data(), arguments.size(), report); });
+  return Result([&](abicheck_report* report) {
+    return abicheck_check_arguments(image.data, image.size, &target, kernel, arguments.data(), arguments.size(),
+                                    report);
+  });
 }
 
 /// `checkLaunch(image, "fill", out, value, n)`, with the values that the launch passes, for the current context.

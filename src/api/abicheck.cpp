@@ -34,7 +34,11 @@ const StatedTarget& parsed(const abicheck_target& target) {
   const auto textOf = [](const char* text) { return std::string_view(text ? text : ""); };
   if (last && last->gpu == target.gpu && last->driver == textOf(target.driver) && last->hostName == textOf(target.host))
     return *last;
-  StatedTarget fresh{target.gpu, std::string(textOf(target.driver)), std::string(textOf(target.host)), {parseGpu(target.gpu)}, Abi::parse(textOf(target.host))};
+  StatedTarget fresh{target.gpu,
+                     std::string(textOf(target.driver)),
+                     std::string(textOf(target.host)),
+                     {parseGpu(target.gpu)},
+                     Abi::parse(textOf(target.host))};
   if (!fresh.driver.empty())
     fresh.device.driver = parseDriver(fresh.driver);
   if (!fresh.hostName.empty() && !fresh.host)
@@ -58,19 +62,24 @@ Bytes bytesOf(const void* image, std::size_t size) {
   return startsWith("\177ELF") ? unbounded.atMost(cubinSize(unbounded)) : Bytes(start);
 }
 
-HostArguments argumentsOf(HostArguments::Form form, const abicheck_argument* arguments, std::size_t count, std::size_t bufferSize) {
-  constexpr ValueKind kinds[] = {ValueKind::Unknown, ValueKind::Integer, ValueKind::Float, ValueKind::Pointer, ValueKind::Aggregate};
+HostArguments argumentsOf(HostArguments::Form form, const abicheck_argument* arguments, std::size_t count,
+                          std::size_t bufferSize) {
+  constexpr ValueKind kinds[] = {ValueKind::Unknown, ValueKind::Integer, ValueKind::Float, ValueKind::Pointer,
+                                 ValueKind::Aggregate};
   if ((!arguments && count != 0) || count > limits::kernelParameters)
     throwUsage("the list of arguments is null or too long");
   HostArguments host{.form = form, .bufferSize = bufferSize};
-  const auto narrowed = [](std::size_t number) { return static_cast<std::uint32_t>(std::min<std::size_t>(number, INT32_MAX)); };
+  const auto narrowed = [](std::size_t number) {
+    return static_cast<std::uint32_t>(std::min<std::size_t>(number, INT32_MAX));
+  };
   std::uint64_t next = 0;
   for (const abicheck_argument& argument : std::span(arguments, count)) {
     // Read as a number, since a C caller can put any value into an enum.
     const auto kind = std::bit_cast<unsigned>(argument.kind);
     if (kind >= std::size(kinds) || argument.size == 0)
       throwUsage("an argument has no size, or an unknown kind");
-    next = form == HostArguments::Form::List ? alignUp(next, std::min<std::uint64_t>(argument.size & -argument.size, 8)) : argument.offset;
+    next = form == HostArguments::Form::List ? alignUp(next, std::min<std::uint64_t>(argument.size & -argument.size, 8))
+                                             : argument.offset;
     host.values.push_back({narrowed(next), narrowed(argument.size), 0, kinds[kind]});
     next += narrowed(argument.size);
   }
@@ -84,7 +93,8 @@ void keep(abicheck_report& report, Storage texts) {
   report.storage = storage;
 }
 
-abicheck_status check(Bytes bytes, std::string_view name, const abicheck_target* target, std::string_view kernel, const HostArguments* arguments, abicheck_report* report) {
+abicheck_status check(Bytes bytes, std::string_view name, const abicheck_target* target, std::string_view kernel,
+                      const HostArguments* arguments, abicheck_report* report) {
   if (target && !target->gpu && (target->driver || target->host))
     throwUsage("a target with a driver or a host needs a GPU too");
   const StatedTarget* stated = target && target->gpu ? &parsed(*target) : nullptr;
@@ -97,9 +107,19 @@ abicheck_status check(Bytes bytes, std::string_view name, const abicheck_target*
   const abicheck_status status = countOf(result.findings, Severity::Error) == 0 ? ABICHECK_OK : ABICHECK_WILL_FAIL;
   if (!report)
     return status;
-  *report = {static_cast<int>(result.load), static_cast<int>(result.image), textOf(result.load).driverName.data(), "", "", nullptr}; // NOLINT(bugprone-suspicious-stringview-data-usage)
+  *report = {static_cast<int>(result.load),
+             static_cast<int>(result.image),
+             textOf(result.load).driverName.data(),
+             "",
+             "",
+             nullptr}; // NOLINT(bugprone-suspicious-stringview-data-usage)
   if (!result.findings.empty()) {
-    const Report full{.machines = {{.gpus = {device.gpu}, .driver = device.driver, .jit = device.jit}}, .findings = result.findings, .files = 1, .module = std::string(name), .kernel = std::string(kernel), .loads = {{device, result}}};
+    const Report full{.machines = {{.gpus = {device.gpu}, .driver = device.driver, .jit = device.jit}},
+                      .findings = result.findings,
+                      .files = 1,
+                      .module = std::string(name),
+                      .kernel = std::string(kernel),
+                      .loads = {{device, result}}};
     keep(*report, {renderText(full, {}), renderJson(full, {})});
   }
   return status;
@@ -115,7 +135,12 @@ template <class Work> abicheck_status guarded(abicheck_report* report, Work work
       // With no length, damage can show while the length is being found.
       const bool isVerdict = error.kind() == Error::Kind::Damaged;
       if (report && isVerdict)
-        *report = {static_cast<int>(CudaResult::InvalidImage), 0, textOf(CudaResult::InvalidImage).driverName.data(), "", "", nullptr}; // NOLINT(bugprone-suspicious-stringview-data-usage)
+        *report = {static_cast<int>(CudaResult::InvalidImage),
+                   0,
+                   textOf(CudaResult::InvalidImage).driverName.data(),
+                   "",
+                   "",
+                   nullptr}; // NOLINT(bugprone-suspicious-stringview-data-usage)
       if (report)
         keep(*report, {format("abicheck: {}\n", printable(error.what()))});
       return isVerdict ? ABICHECK_WILL_FAIL : ABICHECK_CANNOT_CHECK;
@@ -127,7 +152,8 @@ template <class Work> abicheck_status guarded(abicheck_report* report, Work work
   }
 }
 
-abicheck_status checkKernel(const void* image, std::size_t size, const abicheck_target* target, const char* kernel, const HostArguments& arguments, abicheck_report* report) {
+abicheck_status checkKernel(const void* image, std::size_t size, const abicheck_target* target, const char* kernel,
+                            const HostArguments& arguments, abicheck_report* report) {
   if (!kernel || *kernel == '\0')
     throwUsage("the kernel's name is missing");
   return check(bytesOf(image, size), "the module", target, kernel, &arguments, report);
@@ -138,24 +164,39 @@ abicheck_status checkKernel(const void* image, std::size_t size, const abicheck_
 
 using abicheck::HostArguments;
 
-abicheck_status abicheck_preflight(const void* image, size_t size, const abicheck_target* target, abicheck_report* report) {
-  return abicheck::guarded(report, [&] { return abicheck::check(abicheck::bytesOf(image, size), "the module", target, "", nullptr, report); });
+abicheck_status abicheck_preflight(const void* image, size_t size, const abicheck_target* target,
+                                   abicheck_report* report) {
+  return abicheck::guarded(report, [&] {
+    return abicheck::check(abicheck::bytesOf(image, size), "the module", target, "", nullptr, report);
+  });
 }
 
 abicheck_status abicheck_preflight_file(const char* path, const abicheck_target* target, abicheck_report* report) {
   return abicheck::guarded(report, [&] {
     if (!path)
       abicheck::throwUsage("the path is null");
-    return abicheck::check(abicheck::Bytes::owning(abicheck::readWholeFile(path, abicheck::limits::loadedBytes)), path, target, "", nullptr, report);
+    return abicheck::check(abicheck::Bytes::owning(abicheck::readWholeFile(path, abicheck::limits::loadedBytes)), path,
+                           target, "", nullptr, report);
   });
 }
 
-abicheck_status abicheck_check_arguments(const void* image, size_t size, const abicheck_target* target, const char* kernel, const abicheck_argument* arguments, size_t count, abicheck_report* report) {
-  return abicheck::guarded(report, [&] { return abicheck::checkKernel(image, size, target, kernel, abicheck::argumentsOf(HostArguments::Form::List, arguments, count, 0), report); });
+abicheck_status abicheck_check_arguments(const void* image, size_t size, const abicheck_target* target,
+                                         const char* kernel, const abicheck_argument* arguments, size_t count,
+                                         abicheck_report* report) {
+  return abicheck::guarded(report, [&] {
+    return abicheck::checkKernel(image, size, target, kernel,
+                                 abicheck::argumentsOf(HostArguments::Form::List, arguments, count, 0), report);
+  });
 }
 
-abicheck_status abicheck_check_packed(const void* image, size_t size, const abicheck_target* target, const char* kernel, const abicheck_argument* arguments, size_t count, size_t buffer_size, abicheck_report* report) {
-  return abicheck::guarded(report, [&] { return abicheck::checkKernel(image, size, target, kernel, abicheck::argumentsOf(HostArguments::Form::Buffer, arguments, count, buffer_size), report); });
+abicheck_status abicheck_check_packed(const void* image, size_t size, const abicheck_target* target, const char* kernel,
+                                      const abicheck_argument* arguments, size_t count, size_t buffer_size,
+                                      abicheck_report* report) {
+  return abicheck::guarded(report, [&] {
+    return abicheck::checkKernel(image, size, target, kernel,
+                                 abicheck::argumentsOf(HostArguments::Form::Buffer, arguments, count, buffer_size),
+                                 report);
+  });
 }
 
 void abicheck_report_free(abicheck_report* report) {
@@ -165,4 +206,6 @@ void abicheck_report_free(abicheck_report* report) {
   *report = abicheck::emptyReport;
 }
 
-const char* abicheck_version() { return ABICHECK_VERSION; }
+const char* abicheck_version() {
+  return ABICHECK_VERSION;
+}

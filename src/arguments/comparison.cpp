@@ -7,7 +7,9 @@ namespace {
 
 using enum Mismatch::Kind;
 
-bool isScalar(ValueKind kind) { return kind != ValueKind::Unknown && kind != ValueKind::Aggregate; }
+bool isScalar(ValueKind kind) {
+  return kind != ValueKind::Unknown && kind != ValueKind::Aggregate;
+}
 
 std::string describe(const Parameter& value) {
   std::string_view kind = value.kind == ValueKind::Float ? "float" : "value";
@@ -17,15 +19,20 @@ std::string describe(const Parameter& value) {
   return value.type.empty() ? general : format("{} ({})", value.type, general);
 }
 
-Mismatch wrongType(const HostArguments& host, std::size_t hostIndex, std::span<const Parameter> kernel, std::size_t kernelIndex) {
+Mismatch wrongType(const HostArguments& host, std::size_t hostIndex, std::span<const Parameter> kernel,
+                   std::size_t kernelIndex) {
   const Parameter& value = host.values[hostIndex];
   const Parameter& parameter = kernel[kernelIndex];
-  const bool isPointerWidth = value.kind == ValueKind::Pointer && value.size != parameter.size && parameter.kind != ValueKind::Float;
-  return {Type, hostIndex, kernelIndex, format("argument {} is {} on the host and {} in the kernel{}", kernelIndex + 1, describe(value), describe(parameter), isPointerWidth ? ": the pointer width differs" : "")};
+  const bool isPointerWidth =
+      value.kind == ValueKind::Pointer && value.size != parameter.size && parameter.kind != ValueKind::Float;
+  return {Type, hostIndex, kernelIndex,
+          format("argument {} is {} on the host and {} in the kernel{}", kernelIndex + 1, describe(value),
+                 describe(parameter), isPointerWidth ? ": the pointer width differs" : "")};
 }
 
 Mismatch wrongCount(std::size_t passed, std::size_t hostIndex, std::size_t taken, std::size_t kernelIndex) {
-  return {Count, hostIndex, kernelIndex, format("the host passes {}, and the kernel takes {}", counted(passed, "argument"), taken)};
+  return {Count, hostIndex, kernelIndex,
+          format("the host passes {}, and the kernel takes {}", counted(passed, "argument"), taken)};
 }
 
 std::optional<Mismatch> compareList(const HostArguments& host, std::span<const Parameter> kernel) {
@@ -46,12 +53,16 @@ std::optional<Mismatch> compareValues(const HostArguments& host, std::span<const
       return wrongCount(index, next, kernel.size(), index);
     const Parameter& value = host.values[next];
     if (value.offset != parameter.offset)
-      return Mismatch{Offset, next, index, format("the host packs argument {} at offset {}, and the kernel reads it at offset {}", index + 1, value.offset, parameter.offset)};
+      return Mismatch{Offset, next, index,
+                      format("the host packs argument {} at offset {}, and the kernel reads it at offset {}", index + 1,
+                             value.offset, parameter.offset)};
     std::size_t end = next + 1;
     const std::uint64_t limit = std::uint64_t{parameter.offset} + parameter.size;
-    while (!isScalar(parameter.kind) && end < host.values.size() && host.values[end].offset + host.values[end].size <= limit)
+    while (!isScalar(parameter.kind) && end < host.values.size() &&
+           host.values[end].offset + host.values[end].size <= limit)
       ++end;
-    const bool isPaddedStruct = parameter.kind == ValueKind::Aggregate && value.size < parameter.size && parameter.alignment == parameter.size && parameter.size > 8;
+    const bool isPaddedStruct = parameter.kind == ValueKind::Aggregate && value.size < parameter.size &&
+                                parameter.alignment == parameter.size && parameter.size > 8;
     if (end == next + 1 && !fits(value, parameter) && !isPaddedStruct)
       return wrongType(host, next, kernel, index);
     next = end;
@@ -64,7 +75,9 @@ std::optional<Mismatch> compareValues(const HostArguments& host, std::span<const
 } // namespace
 
 bool fits(const Parameter& argument, const Parameter& parameter) {
-  return argument.size == parameter.size && (!isScalar(argument.kind) || !isScalar(parameter.kind) || (argument.kind == ValueKind::Float) == (parameter.kind == ValueKind::Float));
+  return argument.size == parameter.size &&
+         (!isScalar(argument.kind) || !isScalar(parameter.kind) ||
+          (argument.kind == ValueKind::Float) == (parameter.kind == ValueKind::Float));
 }
 
 std::optional<Mismatch> compareArguments(const HostArguments& host, std::span<const Parameter> kernel) {
@@ -76,13 +89,18 @@ std::optional<Mismatch> compareArguments(const HostArguments& host, std::span<co
   const std::uint32_t size = totalSize(kernel);
   if (host.bufferSize == size)
     return std::nullopt;
-  return Mismatch{host.bufferSize < size ? ShortBuffer : LongBuffer, SIZE_MAX, SIZE_MAX, format("the buffer has {} bytes, and the kernel takes {}", host.bufferSize, size)};
+  return Mismatch{host.bufferSize < size ? ShortBuffer : LongBuffer, SIZE_MAX, SIZE_MAX,
+                  format("the buffer has {} bytes, and the kernel takes {}", host.bufferSize, size)};
 }
 
-std::vector<Evidence> sideBySide(std::span<const Parameter> left, std::span<const Parameter> right, std::size_t leftMark, std::size_t rightMark, std::string_view leftTitle, std::string_view rightTitle) {
+std::vector<Evidence> sideBySide(std::span<const Parameter> left, std::span<const Parameter> right,
+                                 std::size_t leftMark, std::size_t rightMark, std::string_view leftTitle,
+                                 std::string_view rightTitle) {
   constexpr std::size_t context = 12;
   const auto cell = [](std::span<const Parameter> side, std::size_t index) {
-    return index < side.size() ? format("offset {:<4} size {:<3} {}", side[index].offset, side[index].size, side[index].type) : "-";
+    return index < side.size()
+               ? format("offset {:<4} size {:<3} {}", side[index].offset, side[index].size, side[index].type)
+               : "-";
   };
   // Rows are shifted so that the two marked values stand together.
   const bool isMarked = leftMark != SIZE_MAX;
@@ -96,7 +114,8 @@ std::vector<Evidence> sideBySide(std::span<const Parameter> left, std::span<cons
     width = std::max(width, cell(left, row - leftShift).size());
   std::vector<Evidence> rows{{"layout", format("  {:<{}} | {}", leftTitle, width, rightTitle)}};
   for (std::size_t row = first; row < end; ++row)
-    rows.push_back({"layout", format("{} {:<{}} | {}", isMarked && row == markedRow ? '>' : ' ', cell(left, row - leftShift), width, trim(cell(right, row - rightShift)))});
+    rows.push_back({"layout", format("{} {:<{}} | {}", isMarked && row == markedRow ? '>' : ' ',
+                                     cell(left, row - leftShift), width, trim(cell(right, row - rightShift)))});
   return rows;
 }
 

@@ -39,6 +39,8 @@ struct Mismatch {
 bool fits(const Parameter& argument, const Parameter& parameter);
 std::optional<Mismatch> compareArguments(const HostArguments& host, std::span<const Parameter> kernel);
 /// Two layouts in columns, with the first difference marked.
-std::vector<Evidence> sideBySide(std::span<const Parameter> left, std::span<const Parameter> right, std::size_t leftMark, std::size_t rightMark, std::string_view leftTitle = "host", std::string_view rightTitle = "kernel");
+std::vector<Evidence> sideBySide(std::span<const Parameter> left, std::span<const Parameter> right,
+                                 std::size_t leftMark, std::size_t rightMark, std::string_view leftTitle = "host",
+                                 std::string_view rightTitle = "kernel");
 
 } // namespace abicheck

@@ -8,11 +8,17 @@ namespace {
 using enum ValueKind;
 
 /// Inside a struct, 32-bit x86 aligns nothing beyond 4, except on Windows.
-bool alignsToFour(const Abi& abi) { return abi.arch == "i386" && abi.os != Os::Windows; }
+bool alignsToFour(const Abi& abi) {
+  return abi.arch == "i386" && abi.os != Os::Windows;
+}
 
-Parameter scalar(std::uint32_t size, ValueKind kind, const Abi& abi) { return {0, size, size == 8 && alignsToFour(abi) ? 4 : size, kind}; }
+Parameter scalar(std::uint32_t size, ValueKind kind, const Abi& abi) {
+  return {0, size, size == 8 && alignsToFour(abi) ? 4 : size, kind};
+}
 
-std::uint32_t longSize(const Abi& abi) { return abi.os == Os::Windows ? 4 : abi.pointerBits / 8; }
+std::uint32_t longSize(const Abi& abi) {
+  return abi.os == Os::Windows ? 4 : abi.pointerBits / 8;
+}
 
 Parameter longDouble(const Abi& abi) {
   if (abi.os == Os::Windows || abi.arch == "arm" || (abi.os == Os::MacOs && abi.arch == "aarch64"))
@@ -22,7 +28,8 @@ Parameter longDouble(const Abi& abi) {
 
 /// Keywords, in any order: "long unsigned int".
 std::optional<Parameter> keywordType(std::string_view name, const Abi& abi) {
-  constexpr std::string_view keywords[] = {"signed", "unsigned", "char", "short", "int", "long", "double", "__int64", "__int128"};
+  constexpr std::string_view keywords[] = {"signed", "unsigned", "char",    "short",   "int",
+                                           "long",   "double",   "__int64", "__int128"};
   const auto words = split(name, " ");
   if (words.empty() || !std::ranges::all_of(words, [&](std::string_view word) { return includes(keywords, word); }))
     return std::nullopt;
@@ -47,17 +54,22 @@ std::optional<Parameter> vectorType(std::string_view name, const Abi& abi) {
     return std::nullopt;
   name.remove_suffix(1);
   consume(name, "u");
-  const std::pair<std::string_view, std::uint32_t> elements[] = {{"char", 1}, {"short", 2}, {"int", 4}, {"long", longSize(abi)}, {"longlong", 8}, {"float", 4}, {"double", 8}};
+  const std::pair<std::string_view, std::uint32_t> elements[] = {
+      {"char", 1}, {"short", 2}, {"int", 4}, {"long", longSize(abi)}, {"longlong", 8}, {"float", 4}, {"double", 8}};
   const auto* element = findIf(elements, [&](const auto& row) { return row.first == name; });
   if (!element)
     return std::nullopt;
   const std::uint32_t size = element->second * count;
-  return Parameter{0, size, count % 2 == 0 ? std::min(size, isWide ? 32U : 16U) : scalar(element->second, Unknown, abi).alignment, Aggregate};
+  return Parameter{
+      0, size, count % 2 == 0 ? std::min(size, isWide ? 32U : 16U) : scalar(element->second, Unknown, abi).alignment,
+      Aggregate};
 }
 
 } // namespace
 
-Parameter pointerType(const Abi& abi) { return scalar(abi.pointerBits / 8, Pointer, abi); }
+Parameter pointerType(const Abi& abi) {
+  return scalar(abi.pointerBits / 8, Pointer, abi);
+}
 
 std::optional<Parameter> builtinType(std::string_view name, const Abi& abi) {
   for (const std::string_view scope : {"::", "cuda::", "std::"})
@@ -67,7 +79,8 @@ std::optional<Parameter> builtinType(std::string_view name, const Abi& abi) {
       {" bool _Bool byte uchar char8_t int8_t uint8_t ", scalar(1, Integer, abi)},
       {" ushort char16_t int16_t uint16_t ", scalar(2, Integer, abi)},
       {" uint char32_t int32_t uint32_t ", scalar(4, Integer, abi)},
-      {" int64_t uint64_t intmax_t uintmax_t cudaTextureObject_t cudaSurfaceObject_t CUtexObject CUsurfObject ", scalar(8, Integer, abi)},
+      {" int64_t uint64_t intmax_t uintmax_t cudaTextureObject_t cudaSurfaceObject_t CUtexObject CUsurfObject ",
+       scalar(8, Integer, abi)},
       {" __int128_t __uint128_t ", scalar(16, Integer, abi)},
       {" ulong ", scalar(longSize(abi), Integer, abi)},
       {" wchar_t ", scalar(abi.os == Os::Windows ? 2 : 4, Integer, abi)},
@@ -88,7 +101,8 @@ std::optional<Parameter> builtinType(std::string_view name, const Abi& abi) {
   if (const auto keyword = keywordType(name, abi))
     return keyword;
   const std::string key = format(" {} ", name);
-  if (const auto* row = contains(name, " ") ? nullptr : findIf(named, [&](const auto& entry) { return contains(entry.first, key); }))
+  if (const auto* row =
+          contains(name, " ") ? nullptr : findIf(named, [&](const auto& entry) { return contains(entry.first, key); }))
     return row->second;
   return vectorType(name, abi);
 }

@@ -16,8 +16,9 @@ struct Code {
 };
 
 constexpr Code codes[] = {
-    {"cbB?", "char", "char"}, {"hH", "short", "short"}, {"iI", "int", "int"}, {"lL", "long", "int"}, {"qQ", "long long", "long long"}, {"nN", "size_t", ""},
-    {"P", "CUdeviceptr", ""}, {"e", "half", "half"}, {"f", "float", "float"}, {"d", "double", "double"}, {"F", "float2", "float2"}, {"D", "double2", "double2"},
+    {"cbB?", "char", "char"},         {"hH", "short", "short"},  {"iI", "int", "int"},      {"lL", "long", "int"},
+    {"qQ", "long long", "long long"}, {"nN", "size_t", ""},      {"P", "CUdeviceptr", ""},  {"e", "half", "half"},
+    {"f", "float", "float"},          {"d", "double", "double"}, {"F", "float2", "float2"}, {"D", "double2", "double2"},
 };
 
 std::string codeFor(const Parameter& parameter, const Abi& abi) {
@@ -26,7 +27,8 @@ std::string codeFor(const Parameter& parameter, const Abi& abi) {
   if (parameter.kind == ValueKind::Pointer && parameter.size == pointerType(abi).size)
     return "P";
   const std::size_t index = std::string_view("\1\2\4\10").find(static_cast<char>(std::min(parameter.size, 9U)));
-  return parameter.kind == ValueKind::Aggregate || index == std::string_view::npos ? format("{}s", parameter.size) : std::string(1, "bhiq"[index]);
+  return parameter.kind == ValueKind::Aggregate || index == std::string_view::npos ? format("{}s", parameter.size)
+                                                                                   : std::string(1, "bhiq"[index]);
 }
 
 } // namespace
@@ -50,14 +52,19 @@ HostArguments parsePackFormat(std::string_view text, const Abi& abi) {
     const std::string_view letter = text.substr(position, 1);
     if (letter == "x" || letter == "s" || letter == "p") {
       if (letter != "x" && *count > 0)
-        host.values.push_back({static_cast<std::uint32_t>(size), static_cast<std::uint32_t>(*count), 1, ValueKind::Aggregate, format("{}s", *count)});
+        host.values.push_back({static_cast<std::uint32_t>(size), static_cast<std::uint32_t>(*count), 1,
+                               ValueKind::Aggregate, format("{}s", *count)});
       size += *count;
       continue;
     }
-    const Code* code = letter.empty() ? nullptr : findIf(codes, [&](const Code& row) { return contains(row.letters, letter); });
-    std::optional<Parameter> value = code ? builtinType(order == '@' ? code->native : code->standard, abi) : std::nullopt;
+    const Code* code =
+        letter.empty() ? nullptr : findIf(codes, [&](const Code& row) { return contains(row.letters, letter); });
+    std::optional<Parameter> value =
+        code ? builtinType(order == '@' ? code->native : code->standard, abi) : std::nullopt;
     if (!value)
-      throwAt(text, position, code ? "Python takes this code only with native sizes: drop the prefix, or use 'Q'" : "a format code is expected here");
+      throwAt(text, position,
+              code ? "Python takes this code only with native sizes: drop the prefix, or use 'Q'"
+                   : "a format code is expected here");
     // A complex number is aligned as its parts are.
     if (value->kind == ValueKind::Aggregate)
       value->alignment = builtinType(letter == "F" ? "float" : "double", abi).value_or(*value).alignment;
@@ -88,7 +95,9 @@ std::string paddedFormat(const HostArguments& host, std::span<const Parameter> k
     text += code == "P" && !host.prefix.empty() ? codeFor({.size = parameter.size}, abi) : code;
     size += parameter.size;
     // A struct may have been packed as several values.
-    for (std::uint32_t covered = 0; next < host.values.size() && (covered == 0 || (parameter.kind == ValueKind::Aggregate && covered + host.values[next].size <= parameter.size));)
+    for (std::uint32_t covered = 0;
+         next < host.values.size() && (covered == 0 || (parameter.kind == ValueKind::Aggregate &&
+                                                        covered + host.values[next].size <= parameter.size));)
       covered += host.values[next++].size;
   }
   return text;

@@ -8,14 +8,21 @@
 namespace abicheck {
 namespace {
 
-constexpr std::string_view qualifiers[] = {"const", "volatile", "restrict", "__restrict", "__restrict__", "__const__", "register", "struct", "class", "union", "typename", "__grid_constant__"};
-constexpr std::string_view attributes[] = {"__launch_bounds__", "__attribute__", "__declspec", "__align__", "alignas", "__cluster_dims__", "__maxnreg__"};
+constexpr std::string_view qualifiers[] = {"const",        "volatile",  "restrict", "__restrict",
+                                           "__restrict__", "__const__", "register", "struct",
+                                           "class",        "union",     "typename", "__grid_constant__"};
+constexpr std::string_view attributes[] = {"__launch_bounds__", "__attribute__",    "__declspec", "__align__",
+                                           "alignas",           "__cluster_dims__", "__maxnreg__"};
 
 using Tokens = std::span<const std::string_view>;
 
-bool isWordCharacter(char c) { return isLetter(c) || isDigit(c) || c == '_' || c == ':'; }
+bool isWordCharacter(char c) {
+  return isLetter(c) || isDigit(c) || c == '_' || c == ':';
+}
 
-bool isOpening(std::string_view token) { return token == "(" || token == "[" || token == "<"; }
+bool isOpening(std::string_view token) {
+  return token == "(" || token == "[" || token == "<";
+}
 
 class Parser {
 public:
@@ -40,7 +47,9 @@ public:
   }
 
 private:
-  [[noreturn]] void fail(std::string_view token, std::string_view problem) const { throwAt(text_, token.data() - text_.data(), problem); }
+  [[noreturn]] void fail(std::string_view token, std::string_view problem) const {
+    throwAt(text_, token.data() - text_.data(), problem);
+  }
 
   void tokenize() {
     for (std::string_view rest = text_; !rest.empty() && rest[0] != '{' && rest[0] != ';';) {
@@ -103,7 +112,10 @@ private:
         continue;
       } else if (token == "<" && !words.empty()) {
         words.back().append(token.begin(), tokens[skip(tokens, index) - 1].end());
-      } else if (!words.empty() && (token == "*" || token == "&" || token == "[" || (token == "(" && (isPointer || tokens[skip(tokens, index) > index + 2 ? index + 1 : index] == "*")))) {
+      } else if (!words.empty() &&
+                 (token == "*" || token == "&" || token == "[" ||
+                  (token == "(" &&
+                   (isPointer || tokens[skip(tokens, index) > index + 2 ? index + 1 : index] == "*")))) {
         isPointer = true;
       } else if (!isWordCharacter(token[0]) || isDigit(token[0])) {
         fail(token, "a type or a name is expected here");
@@ -125,8 +137,11 @@ private:
   Parameter pointerParameter(std::vector<std::string> words, Tokens tokens, std::string_view last) const {
     // Only the name can follow the last '*'; a second word there means a forgotten comma.
     const auto star = std::find(tokens.rbegin(), tokens.rend(), "*");
-    const auto isPlainWord = [](std::string_view token) { return isWordCharacter(token[0]) && !includes(qualifiers, token); };
-    const bool isSimple = std::ranges::none_of(tokens, [](std::string_view token) { return isOpening(token) || token == "="; });
+    const auto isPlainWord = [](std::string_view token) {
+      return isWordCharacter(token[0]) && !includes(qualifiers, token);
+    };
+    const bool isSimple =
+        std::ranges::none_of(tokens, [](std::string_view token) { return isOpening(token) || token == "="; });
     if (isSimple && star != tokens.rend() && std::count_if(tokens.rbegin(), star, isPlainWord) > 1)
       fail(last, "a comma is missing before this");
     if (words.size() > 1 && !builtinType(join(words, " "), abi_))
@@ -157,10 +172,13 @@ private:
 
 void throwAt(std::string_view text, std::size_t position, std::string_view problem) {
   constexpr std::size_t margin = 60;
-  const auto shown = [](std::string_view part) { return printable(replaceAll(replaceAll(replaceAll(part, "\n", " "), "\r", " "), "\t", " ")); };
+  const auto shown = [](std::string_view part) {
+    return printable(replaceAll(replaceAll(replaceAll(part, "\n", " "), "\r", " "), "\t", " "));
+  };
   const std::size_t start = position - std::min(position, margin);
   const std::string before = shown(text.substr(start, position - start));
-  throwUsage(format("{} (column {})\n  {}{}\n  {}^", problem, position + 1, before, shown(text.substr(position, margin)), std::string(before.size(), ' ')));
+  throwUsage(format("{} (column {})\n  {}{}\n  {}^", problem, position + 1, before,
+                    shown(text.substr(position, margin)), std::string(before.size(), ' ')));
 }
 
 Signature parseSignature(std::string_view text, const Abi& abi) {

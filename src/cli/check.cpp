@@ -19,7 +19,8 @@ int runCheck(const Options& options) {
   requireWritable(options.newBaseline);
   CheckTarget target{statedMachines(settings.target)};
   // NVML takes as long to start as a large library takes to read.
-  auto probed = target.machines.empty() ? std::async(std::launch::async, probeMachine, options.operands) : std::future<Machine>();
+  auto probed =
+      target.machines.empty() ? std::async(std::launch::async, probeMachine, options.operands) : std::future<Machine>();
 
   const auto inventory = scanPaths(options, settings);
   resolveHost(settings.target.host, *inventory, target);
@@ -28,10 +29,12 @@ int runCheck(const Options& options) {
   const Loader loader(*inventory, loaderOptionsOf(settings.target));
   const Context context(loader, target);
 
-  Report report{target.machines, target.hostAbi, runRules(context), settings.failOn.value_or(Severity::Error), inventory->files().size()};
+  Report report{target.machines, target.hostAbi, runRules(context), settings.failOn.value_or(Severity::Error),
+                inventory->files().size()};
   report.oldestDriver = oldestWorkingDriver(target.machines, oldestDriverFor(context));
   const SupportTable previous = options.previous.empty() ? SupportTable() : readPreviousRelease(options.previous);
-  if (!options.previous.empty() || outputs.wantsSupportTable() || std::ranges::all_of(target.machines, [](const Machine& machine) { return machine.gpus.empty(); })) {
+  if (!options.previous.empty() || outputs.wantsSupportTable() ||
+      std::ranges::all_of(target.machines, [](const Machine& machine) { return machine.gpus.empty(); })) {
     std::vector<int> columns = previous.capabilities;
     for (const Machine& machine : target.machines)
       appendAll(columns, mapped(machine.gpus, &Gpu::capability));

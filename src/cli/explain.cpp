@@ -31,9 +31,11 @@ int runExplain(const Options& options) {
   if (format == "json")
     writeTo(Stream::Output, renderExplanationsJson(explanations, shown));
   else if (shown.empty())
-    writeTo(Stream::Output, renderExplanationsText(explanations, text.size() < longestRuleName ? text : "", renderOptionsOf(options)));
+    writeTo(Stream::Output,
+            renderExplanationsText(explanations, text.size() < longestRuleName ? text : "", renderOptionsOf(options)));
   else
-    writeTo(Stream::Output, format == "markdown" ? renderRulesMarkdown(shown) : renderRulesText(shown, renderOptionsOf(options)));
+    writeTo(Stream::Output,
+            format == "markdown" ? renderRulesMarkdown(shown) : renderRulesText(shown, renderOptionsOf(options)));
   return shown.empty() && explanations.empty() ? 1 : 0;
 }
 

@@ -25,15 +25,24 @@ std::optional<HostArguments> hostArgumentsOf(const Options& options, const Abi& 
   for (std::size_t index = 0; index < signature.arguments.size(); ++index) {
     const Parameter& argument = signature.arguments[index];
     if (argument.size == 0 && options.includes.empty())
-      throwAt(*options.signature, signature.positions[index], format("unknown type \"{}\": name the header that declares it with --include", argument.type));
+      throwAt(*options.signature, signature.positions[index],
+              format("unknown type \"{}\": name the header that declares it with --include", argument.type));
     if (argument.size == 0)
       appendUnique(types, argument.type);
   }
   for (const Parameter& measured : types.empty() ? std::vector<Parameter>() : Nvrtc().measure(types, options.includes))
-    std::ranges::replace_if(signature.arguments, [&](const Parameter& argument) { return argument.size == 0 && argument.type == measured.type; }, measured);
+    std::ranges::replace_if(
+        signature.arguments,
+        [&](const Parameter& argument) { return argument.size == 0 && argument.type == measured.type; }, measured);
   if (!types.empty() && (abi.pointerBits != 64 || abi.os == Os::Windows))
-    findings.push_back({.rule = "unchecked", .severity = Severity::Warning, .path = options.includes[0], 
-                        .message = format("NVRTC measured {} as 64-bit Linux does; a pointer, long or double inside may lie elsewhere on {}", listed(types), abi.str()), .cause = "measured"});
+    findings.push_back(
+        {.rule = "unchecked",
+         .severity = Severity::Warning,
+         .path = options.includes[0],
+         .message =
+             format("NVRTC measured {} as 64-bit Linux does; a pointer, long or double inside may lie elsewhere on {}",
+                    listed(types), abi.str()),
+         .cause = "measured"});
   layOut(signature.arguments);
   return HostArguments{.values = std::move(signature.arguments)};
 }

@@ -34,7 +34,8 @@ void listKernels(Inspection& inspection, const std::vector<Gpu>& gpus) {
   for (const Binary* binary : inspection.inventory.binaries())
     for (const Module* module : allModules(*binary))
       modules.push_back({binary, module});
-  auto listings = parallelMapped(modules, [&](const ModuleRef& each) { return kernelsOf(*each.binary, *each.module, gpus); });
+  auto listings =
+      parallelMapped(modules, [&](const ModuleRef& each) { return kernelsOf(*each.binary, *each.module, gpus); });
   for (std::size_t index = 0; index < modules.size(); ++index)
     inspection.kernels.emplace(modules[index].module, std::move(listings[index]));
 }
@@ -49,14 +50,17 @@ int runInspect(const Options& options) {
   searchEmbeddedModules(inventory->binaries());
 
   const Contents contents;
-  Inspection inspection{*inventory, tabulateSupport(gatherDeviceCode(inventory->files(), contents, DataSearch::Everywhere), contents, mapped(gpus, &Gpu::capability))};
+  Inspection inspection{*inventory,
+                        tabulateSupport(gatherDeviceCode(inventory->files(), contents, DataSearch::Everywhere),
+                                        contents, mapped(gpus, &Gpu::capability))};
   if (options.kernels)
     listKernels(inspection, gpus);
   std::optional<Loader> loader;
   if (options.libraries) {
     CheckTarget target;
     resolveHost(settings.target.host, *inventory, target);
-    inspection.processes = loader.emplace(*inventory, loaderOptionsOf(settings.target)).loadAll(target.host, target.hostAbi);
+    inspection.processes =
+        loader.emplace(*inventory, loaderOptionsOf(settings.target)).loadAll(target.host, target.hostAbi);
   }
   inspection.findings = mapped(inventory->problems(), describeProblem);
   for (const InputFile* file : inventory->files())
@@ -65,7 +69,8 @@ int runInspect(const Options& options) {
   if (format == "markdown")
     writeTo(Stream::Output, markdownTable(inspection.support));
   else
-    writeTo(Stream::Output, format == "json" ? renderInspectionJson(inspection) : renderInspectionText(inspection, renderOptionsOf(options)));
+    writeTo(Stream::Output, format == "json" ? renderInspectionJson(inspection)
+                                             : renderInspectionText(inspection, renderOptionsOf(options)));
   return Report{.findings = inspection.findings}.exitStatus();
 }
 

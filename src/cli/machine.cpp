@@ -8,14 +8,18 @@ namespace {
 
 std::string describe(const Machine& machine, const Installation& installation, const RenderOptions& options) {
   std::vector<std::vector<Lines::Part>> rows;
-  const auto add = [&](std::string label, const std::string& text) { rows.push_back({{std::move(label), Lines::Style::Bold}, {text.empty() ? "not found" : text}}); };
+  const auto add = [&](std::string label, const std::string& text) {
+    rows.push_back({{std::move(label), Lines::Style::Bold}, {text.empty() ? "not found" : text}});
+  };
   for (std::size_t index = 0; index < machine.gpus.size(); ++index)
     add(format("GPU {}", index), machine.gpus[index].str());
   if (machine.gpus.empty())
     add("GPU", "none: " + machine.whyNoGpu);
-  add("driver", machine.driver ? format("{} (CUDA {})", machine.driver->version.str(), machine.driver->cuda.str()) : "");
+  add("driver",
+      machine.driver ? format("{} (CUDA {})", machine.driver->version.str(), machine.driver->cuda.str()) : "");
   add("kernel module", machine.kernelModule ? machine.kernelModule->str() : "");
-  add("libcuda", installation.libcuda + (installation.libcudaIsStub ? " (the toolkit's stub, which runs nothing)" : ""));
+  add("libcuda",
+      installation.libcuda + (installation.libcudaIsStub ? " (the toolkit's stub, which runs nothing)" : ""));
   for (const InstalledToolkit& toolkit : installation.toolkits)
     add("toolkit", format("CUDA {} in {}", toolkit.version.str(), toolkit.path));
   if (installation.toolkits.empty())
@@ -34,7 +38,8 @@ int runMachine(const Options& options) {
   const bool isJson = chosenFormat(options.format, {"text", "json"}) == "json";
   Machine machine = probeMachine();
   const Installation installation = surveyInstallation(machine);
-  writeTo(Stream::Output, isJson ? writeProfile(machine, installation) : describe(machine, installation, renderOptionsOf(options)));
+  writeTo(Stream::Output,
+          isJson ? writeProfile(machine, installation) : describe(machine, installation, renderOptionsOf(options)));
   return 0;
 }
 

@@ -9,19 +9,23 @@ namespace {
 
 using Render = std::string (*)(const Report&, const RenderOptions&);
 
-constexpr std::pair<std::string_view, Render> formats[] = {{"text", renderText}, {"json", renderJson}, {"sarif", renderSarif}, {"junit", renderJunit}, {"github", renderGithub}, {"markdown", renderMarkdown}};
+constexpr std::pair<std::string_view, Render> formats[] = {{"text", renderText},     {"json", renderJson},
+                                                           {"sarif", renderSarif},   {"junit", renderJunit},
+                                                           {"github", renderGithub}, {"markdown", renderMarkdown}};
 
 } // namespace
 
 std::string chosenFormat(std::string_view typed, const std::vector<std::string>& allowed) {
   std::string name = lowercase(trim(typed));
   if (!includes(allowed, name))
-    throwUsage(format("unknown format \"{}\".{} This command writes {}.", typed, didYouMean(name, allowed), listed(allowed)));
+    throwUsage(
+        format("unknown format \"{}\".{} This command writes {}.", typed, didYouMean(name, allowed), listed(allowed)));
   return name;
 }
 
 RenderOptions renderOptionsOf(const Options& options) {
-  return {options.notes, isTerminal(Stream::Output) && environmentVariable("NO_COLOR").value_or("").empty() && environmentVariable("TERM") != "dumb"};
+  return {options.notes, isTerminal(Stream::Output) && environmentVariable("NO_COLOR").value_or("").empty() &&
+                             environmentVariable("TERM") != "dumb"};
 }
 
 void requireWritable(const std::string& path) {
@@ -35,7 +39,8 @@ Outputs::Outputs(const Options& options) : render_(renderOptionsOf(options)) {
     const std::size_t equals = report.find('=');
     if (equals == std::string::npos || equals + 1 == report.size())
       throwUsage(format("--report takes FORMAT=FILE, such as sarif=abicheck.sarif, not \"{}\"", report));
-    requireWritable(outputs_.emplace_back(chosenFormat(report.substr(0, equals), names), report.substr(equals + 1)).second);
+    requireWritable(
+        outputs_.emplace_back(chosenFormat(report.substr(0, equals), names), report.substr(equals + 1)).second);
   }
   outputs_.emplace(outputs_.begin(), chosenFormat(options.format, names), "");
 }

@@ -20,7 +20,9 @@ std::vector<Machine> machinesFor(const Options& options, const TargetSettings& t
   for (Machine& machine : machines)
     machine.jit = jitPolicyHere();
   if (std::ranges::all_of(machines, [](const Machine& machine) { return machine.gpus.empty(); }))
-    throwUsage(format("preflight needs a GPU to predict for, and the target is {}. Name one, as in --gpu H100 --driver 580.", machines[0].str()));
+    throwUsage(
+        format("preflight needs a GPU to predict for, and the target is {}. Name one, as in --gpu H100 --driver 580.",
+               machines[0].str()));
   return machines;
 }
 
@@ -33,7 +35,11 @@ std::string compileFor(const Nvrtc& nvrtc, const std::string& path, const Device
       target = {architecture.capability};
   Nvrtc::Output output = nvrtc.compile(readDocument(path), path, target);
   if (output.ptx.empty()) {
-    Finding& finding = findings.emplace_back(Finding{.rule = "invalid-module", .path = path, .message = format("NVRTC {} cannot compile {} for {}", nvrtc.version().str(), path, device.gpu.str()), .cause = "compilation"});
+    Finding& finding = findings.emplace_back(
+        Finding{.rule = "invalid-module",
+                .path = path,
+                .message = format("NVRTC {} cannot compile {} for {}", nvrtc.version().str(), path, device.gpu.str()),
+                .cause = "compilation"});
     for (const std::string_view line : split(output.log, "\n"))
       finding.evidence.push_back({"log", std::string(line)});
     finding.fixes = {"correct what the log names; NVRTC compiles device code only, and has no system headers"};
@@ -41,17 +47,27 @@ std::string compileFor(const Nvrtc& nvrtc, const std::string& path, const Device
   return std::move(output.ptx);
 }
 
-void askDriver(const std::string& path, const Bytes& bytes, const Options& options, DeviceLoad& load, Findings& findings) {
+void askDriver(const std::string& path, const Bytes& bytes, const Options& options, DeviceLoad& load,
+               Findings& findings) {
   const RealLoad& real = load.real.emplace(loadForReal(bytes.text(), load.device.gpu.capability, options.kernel));
   if (!real.reachedDriver) {
-    findings.push_back({.rule = "incomplete", .path = path, .message = format("--load could not ask the driver: {}", real.result), .cause = "load"});
+    findings.push_back({.rule = "incomplete",
+                        .path = path,
+                        .message = format("--load could not ask the driver: {}", real.result),
+                        .cause = "load"});
     return;
   }
   const std::string_view success = textOf(CudaResult::Success).driverName;
   const bool fails = real.result != success || (!real.getFunction.empty() && real.getFunction != success);
   if (fails && countOf(load.predicted.findings, Severity::Error) == 0)
-    findings.push_back({.rule = "invalid-module", .path = path, .message = format("the real driver refuses {} with {}", path, real.result != success ? real.result : real.getFunction), .cause = "real driver",
-                        .evidence = mapped(split(real.log, "\n"), [](std::string_view line) { return Evidence{"log", std::string(line)}; }), .fixes = {"correct what the log names, or generate the module again"}});
+    findings.push_back({.rule = "invalid-module",
+                        .path = path,
+                        .message = format("the real driver refuses {} with {}", path,
+                                          real.result != success ? real.result : real.getFunction),
+                        .cause = "real driver",
+                        .evidence = mapped(split(real.log, "\n"),
+                                           [](std::string_view line) { return Evidence{"log", std::string(line)}; }),
+                        .fixes = {"correct what the log names, or generate the module again"}});
 }
 
 } // namespace
@@ -65,7 +81,11 @@ int runPreflight(const Options& options) {
   const Inventory inventory({});
   CheckTarget target;
   resolveHost(settings.target.host, inventory, target);
-  Report report{.host = target.hostAbi, .failOn = settings.failOn.value_or(Severity::Error), .files = 1, .module = path, .kernel = options.kernel};
+  Report report{.host = target.hostAbi,
+                .failOn = settings.failOn.value_or(Severity::Error),
+                .files = 1,
+                .module = path,
+                .kernel = options.kernel};
   const auto arguments = hostArgumentsOf(options, target.hostAbi.value_or(Abi::ofThisProcess()), report.findings);
   Bytes bytes = Bytes::owning(readWholeFile(path, limits::loadedBytes));
   const auto nvrtc = lowercase(path).ends_with(".cu") ? std::make_optional<Nvrtc>() : std::nullopt;
@@ -81,13 +101,15 @@ int runPreflight(const Options& options) {
   for (const auto& [device, machines] : devices) {
     Findings findings;
     for (const auto describe : {describeDriverBeforeGpu, describeDriverAfterGpu})
-      if (auto finding = report.machines[machines[0]].source == Machine::Source::Options ? describe(device) : std::nullopt)
+      if (auto finding =
+              report.machines[machines[0]].source == Machine::Source::Options ? describe(device) : std::nullopt)
         findings.push_back(std::move(*finding));
     if (nvrtc)
       bytes = Bytes::owning(compileFor(*nvrtc, path, device, findings));
     DeviceLoad& load = report.loads.emplace_back(DeviceLoad{device, {.load = CudaResult::InvalidSource}});
     if (!nvrtc || !bytes.empty()) {
-      load.predicted = preflight({bytes, path, device, target.hostAbi ? &*target.hostAbi : nullptr, options.kernel, arguments ? &*arguments : nullptr, true, &builds});
+      load.predicted = preflight({bytes, path, device, target.hostAbi ? &*target.hostAbi : nullptr, options.kernel,
+                                  arguments ? &*arguments : nullptr, true, &builds});
       if (options.load)
         askDriver(path, bytes, options, load, findings);
     }
@@ -96,8 +118,11 @@ int runPreflight(const Options& options) {
     for (Finding& finding : findings)
       report.findings.emplace_back(std::move(finding)).machines = machines;
   }
-  std::ranges::stable_partition(report.loads, [](const DeviceLoad& load) { return load.predicted.load != CudaResult::Success; });
-  report.oldestDriver = report.loads[0].predicted.load == CudaResult::Success ? oldestWorkingDriver(report.machines, needed) : std::nullopt;
+  std::ranges::stable_partition(report.loads,
+                                [](const DeviceLoad& load) { return load.predicted.load != CudaResult::Success; });
+  report.oldestDriver = report.loads[0].predicted.load == CudaResult::Success
+                            ? oldestWorkingDriver(report.machines, needed)
+                            : std::nullopt;
   report.findings = mergeByCause(std::move(report.findings));
   return outputs.write(report);
 }

@@ -72,23 +72,29 @@ void resolveHost(const std::string& host, const Inventory& inventory, CheckTarge
   }
   if (!file)
     throwUsage(format("--host {} is neither a program nor an ABI such as x86_64-linux.{}", host,
-                      didYouMean(host, {"x86_64-linux", "i386-linux", "aarch64-linux", "x86_64-windows", "i386-windows", "x86_64-macos", "i386-macos", "arm64-macos"})));
+                      didYouMean(host, {"x86_64-linux", "i386-linux", "aarch64-linux", "x86_64-windows", "i386-windows",
+                                        "x86_64-macos", "i386-macos", "arm64-macos"})));
   // A universal program starts as its widest slice.
   for (const auto& binary : file->binaries)
     if (binary->isLinked() && (!target.host || binary->abi.pointerBits > target.host->abi.pointerBits))
       target.host = binary.get();
   if (!target.host)
-    throwUsage(format("--host {} is not a program that abicheck can read; if it is a script, name the program that it starts", host));
+    throwUsage(format(
+        "--host {} is not a program that abicheck can read; if it is a script, name the program that it starts", host));
   target.hostAbi = target.host->abi;
 }
 
 LoaderOptions loaderOptionsOf(const TargetSettings& target) {
   const bool isHere = target.sysroot.empty() && target.profiles.empty();
-  LoaderOptions options{.usesInstalledDriver = !target.sysroot.empty() || (isHere && target.gpus.empty() && target.driver.empty())};
+  LoaderOptions options{.usesInstalledDriver =
+                            !target.sysroot.empty() || (isHere && target.gpus.empty() && target.driver.empty())};
   for (const std::string& list : target.libraryPath) {
     for (const std::string_view folder : split(list, ":;")) {
-      const std::string inSysroot = target.sysroot.empty() || !folder.starts_with('/') ? "" : realPath(target.sysroot).value_or("").append(folder);
-      options.libraryPath.push_back(statusOfLink(inSysroot).type != FileType::Missing ? inSysroot : joinPath(currentFolder(), folder));
+      const std::string inSysroot = target.sysroot.empty() || !folder.starts_with('/')
+                                        ? ""
+                                        : realPath(target.sysroot).value_or("").append(folder);
+      options.libraryPath.push_back(
+          statusOfLink(inSysroot).type != FileType::Missing ? inSysroot : joinPath(currentFolder(), folder));
       if (statusOfLink(options.libraryPath.back()).type == FileType::Missing)
         throwUsage(format("--library-path {} does not exist", folder));
     }
@@ -104,7 +110,8 @@ std::unique_ptr<Inventory> scanPaths(const Options& options, const Config& setti
   if (options.operands.empty())
     throwUsage("name a file, folder or package, as in: abicheck build");
   Progress progress;
-  auto inventory = std::make_unique<Inventory>(ScanOptions{options.operands, settings.excludes, settings.target.sysroot, progress.counter()});
+  auto inventory = std::make_unique<Inventory>(
+      ScanOptions{options.operands, settings.excludes, settings.target.sysroot, progress.counter()});
   if (inventory->files().empty() && inventory->problems().empty())
     throwUsage(format("no binary, PTX, cubin or fatbin was found in {}", listed(options.operands, 3)));
   return inventory;

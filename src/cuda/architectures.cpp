@@ -46,13 +46,17 @@ constexpr Architecture table[] = {
 
 } // namespace
 
-std::span<const Architecture> architectures() { return table; }
+std::span<const Architecture> architectures() {
+  return table;
+}
 
 const Architecture* findArchitecture(int capability) {
   return findIf(table, [&](const Architecture& row) { return row.capability == capability; });
 }
 
-bool isNewerThanTables(int capability) { return capability > 100 && !findArchitecture(capability); }
+bool isNewerThanTables(int capability) {
+  return capability > 100 && !findArchitecture(capability);
+}
 
 bool isTegra(int capability) {
   const Architecture* architecture = findArchitecture(capability);
@@ -65,7 +69,8 @@ std::optional<PtxIsa> firstIsaFor(Sm target) {
     return std::nullopt;
   switch (target.suffix) {
   case Sm::Suffix::None: return architecture->firstIsa;
-  case Sm::Suffix::Specific: return target.number >= 90 ? std::optional(std::max(architecture->firstIsa, {8, 0})) : std::nullopt;
+  case Sm::Suffix::Specific:
+    return target.number >= 90 ? std::optional(std::max(architecture->firstIsa, {8, 0})) : std::nullopt;
   case Sm::Suffix::Family: break;
   }
   return target.number >= 100 ? std::optional(std::max(architecture->firstIsa, {8, 8})) : std::nullopt;
@@ -93,7 +98,9 @@ std::optional<Driver> lastDriverFor(const Gpu& gpu) {
 
 int generationsBetween(Sm older, int capability) {
   // Majors 10 to 12 are all Blackwell, and there was no major 4.
-  const auto generation = [](int major) { return (major > 12 ? major - 2 : std::min(major, 10)) + (major < 4 ? 1 : 0); };
+  const auto generation = [](int major) {
+    return (major > 12 ? major - 2 : std::min(major, 10)) + (major < 4 ? 1 : 0);
+  };
   return generation(capability / 10) - generation(older.major());
 }
 

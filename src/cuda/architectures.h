@@ -27,7 +27,9 @@ const Architecture* findArchitecture(int capability);
 bool isNewerThanTables(int capability);
 bool isTegra(int capability);
 /// Thor's sm_101 became sm_110 in CUDA 13.0.
-constexpr int currentNumber(int capability) { return capability == 101 ? 110 : capability; }
+constexpr int currentNumber(int capability) {
+  return capability == 101 ? 110 : capability;
+}
 /// From Hopper on, 32-bit device code does not run.
 constexpr int firstCapabilityWithout32Bit = 90;
 

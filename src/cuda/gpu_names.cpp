@@ -15,8 +15,9 @@ struct Models {
 
 constexpr Models models[] = {
     {10, "8800 GTX,8800,8800 Ultra,8800 GTS,C870,D870,S870,FX 4600,FX 5600"},
-    {11, "9400M,8300 GS,8400 GS,8400M GS,8500 GT,8600 GT,8600 GTS,8600M GT,8800 GT,8800 GS,8800 GTS 512,9400 GT,9500 GT,"
-         "9600 GT,9600M GT,9800 GT,9800 GTX,9800 GX2,GTS 250,GT 120,GT 130,FX 570,FX 1700,FX 3700,NVS 295"},
+    {11,
+     "9400M,8300 GS,8400 GS,8400M GS,8500 GT,8600 GT,8600 GTS,8600M GT,8800 GT,8800 GS,8800 GTS 512,9400 GT,9500 GT,"
+     "9600 GT,9600M GT,9800 GT,9800 GTX,9800 GX2,GTS 250,GT 120,GT 130,FX 570,FX 1700,FX 3700,NVS 295"},
     {12, "GT 240,GeForce 210,GT 220,GT 330M,GT 320M,GT 240M,GeForce 310M,GeForce 320M"},
     {13, "GTX 280,GTX 260,GTX 275,GTX 285,GTX 295,C1060,S1070,M1060,FX 4800,FX 5800"},
     {20, "GTX 480,GTX 465,GTX 470,GTX 570,GTX 580,GTX 590,C2050,C2070,C2075,M2050,M2070,M2090,Quadro 4000,Quadro 5000,"
@@ -26,8 +27,9 @@ constexpr Models models[] = {
     {30, "GTX 680,GTX 650,GTX 660,GTX 670,GTX 690,GTX 760,GTX 770,GT 630,GT 640,GT 740,GT 640M,GT 650M,GT 740M,GT 750M,"
          "GTX 660M,GTX 680M,GTX 780M,GTX 860M,K10,K520,K600,K2000,K4000,K4200,K5000"},
     {32, "Jetson TK1,TK1"},
-    {35, "K40,K20,K20X,K20m,K20c,K40m,K40c,K6000,GTX 780,GTX TITAN,TITAN Black,TITAN Z,GT 710,GT 720,GT 630,GT 640,GT 730,"
-         "GT 740M,920M"},
+    {35,
+     "K40,K20,K20X,K20m,K20c,K40m,K40c,K6000,GTX 780,GTX TITAN,TITAN Black,TITAN Z,GT 710,GT 720,GT 630,GT 640,GT 730,"
+     "GT 740M,920M"},
     {37, "K80"},
     {50, "GTX 750,GTX 745,GTX 850M,GTX 860M,GTX 950M,GTX 960M,840M,930M,940M,940MX,MX110,MX130,K620,K1200,K2200,M10"},
     {52, "GTX 980,GTX 950,GTX 960,GTX 970,GTX 965M,GTX 970M,GTX 980M,GTX TITAN X,M4,M40,M60,M2000,M4000,M5000,M6000"},
@@ -51,14 +53,16 @@ constexpr Models models[] = {
     {103, "B300,GB300"},
     {107, "Rubin"},
     {110, "Thor,T4000,T5000"},
-    {120, "RTX 5090,RTX 5050,RTX 5060,RTX 5070,RTX 5080,RTX PRO 500,RTX PRO 1000,RTX PRO 2000,RTX PRO 3000,RTX PRO 4000,"
-          "RTX PRO 4500,RTX PRO 5000,RTX PRO 6000"},
+    {120,
+     "RTX 5090,RTX 5050,RTX 5060,RTX 5070,RTX 5080,RTX PRO 500,RTX PRO 1000,RTX PRO 2000,RTX PRO 3000,RTX PRO 4000,"
+     "RTX PRO 4500,RTX PRO 5000,RTX PRO 6000"},
     {121, "GB10,DGX Spark"},
 };
 
 /// Words around a model's name that do not change its chip.
 constexpr std::string_view qualifiers =
-    " nvidia geforce tesla quadro grid rtx jetson agx ti super d sxm pcie pci e gb g hbm nvl mig laptop mobile gpu with "
+    " nvidia geforce tesla quadro grid rtx jetson agx ti super d sxm pcie pci e gb g hbm nvl mig laptop mobile gpu "
+    "with "
     "max q design generation blackwell server workstation edition pascal nvgpu developer kit dgxs ls ac ";
 
 using Words = std::vector<std::string>;
@@ -81,14 +85,16 @@ bool namesModel(const Words& typed, const Words& model) {
   const auto found = std::ranges::search(typed, model);
   const auto isQualifier = [](const std::string& word) { return contains(qualifiers, " " + word + " "); };
   return !found.empty() && std::all_of(typed.begin(), found.begin(), isQualifier) &&
-         std::all_of(found.end(), typed.end(), [&](const std::string& word) { return isDigit(word[0]) || isQualifier(word); });
+         std::all_of(found.end(), typed.end(),
+                     [&](const std::string& word) { return isDigit(word[0]) || isQualifier(word); });
 }
 
 std::optional<Sm> parseCapability(std::string_view text) {
   std::string digits = lowercase(text);
   for (const std::string_view noise : {"+ptx", "-real", "-virtual", "compute", "sm", "_", "-", " "})
     digits = replaceAll(digits, noise, "");
-  if (const std::size_t dot = digits.find('.'); dot != std::string::npos && digits.find_last_of("0123456789") == dot + 1)
+  if (const std::size_t dot = digits.find('.');
+      dot != std::string::npos && digits.find_last_of("0123456789") == dot + 1)
     digits.erase(dot, 1);
   return Sm::parse(digits);
 }
@@ -100,7 +106,8 @@ Gpu parseGpu(std::string_view text) {
   if (const auto sm = parseCapability(text); sm && sm->number < 200) {
     if (findArchitecture(sm->number) || isNewerThanTables(sm->number))
       return {sm->number};
-    const Architecture* next = findIf(architectures(), [&](const Architecture& row) { return row.capability > sm->number; });
+    const Architecture* next =
+        findIf(architectures(), [&](const Architecture& row) { return row.capability > sm->number; });
     throwUsage(format("no GPU has compute capability {}. Did you mean \"sm_{}\" or \"sm_{}\"?", sm->dotted(),
                       (next - 1)->capability, next->capability));
   }

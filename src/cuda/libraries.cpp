@@ -59,7 +59,9 @@ constexpr VendorLibrary table[] = {
     {"nvoptix", Driver, "", "", ""},
 };
 
-bool isHexadecimal(std::string_view text) { return text.find_first_not_of("0123456789abcdef") == std::string_view::npos; }
+bool isHexadecimal(std::string_view text) {
+  return text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
 
 } // namespace
 
@@ -74,7 +76,9 @@ LibraryName::LibraryName(std::string_view fileOrPath) {
     if (parseNumber(pieces[index]))
       version += format("{}{}", version.empty() ? "" : ".", pieces[index]);
   // auditwheel and delvewheel add hashes to the copies that they bundle.
-  for (std::size_t dash = base.rfind('-'); dash != std::string_view::npos && base.size() - dash > 8 && isHexadecimal(base.substr(dash + 1)); dash = base.rfind('-'))
+  for (std::size_t dash = base.rfind('-');
+       dash != std::string_view::npos && base.size() - dash > 8 && isHexadecimal(base.substr(dash + 1));
+       dash = base.rfind('-'))
     base = base.substr(0, dash);
   if (const std::size_t bits = std::min(base.find("64_"), base.find("32_")); isDll && bits != std::string_view::npos) {
     version = base.substr(bits + 3, base.find('_', bits + 3) - bits - 3);
@@ -89,7 +93,9 @@ std::string VendorLibrary::pipName(int cudaMajor) const {
   return cudaMajor < 13 ? format("{}-cu{}", pipPackage, cudaMajor) : std::string(pipPackage);
 }
 
-std::span<const VendorLibrary> vendorLibraries() { return table; }
+std::span<const VendorLibrary> vendorLibraries() {
+  return table;
+}
 
 const VendorLibrary* findVendorLibrary(std::string_view name) {
   const std::string stem = LibraryName(name).stem;
@@ -124,7 +130,9 @@ std::optional<int> cudaMajorOf(const LibraryName& name) {
 
 bool isVendorKernel(std::string_view name) {
   // A user's kernel may take a cublasOperation_t, so only the start of the name counts.
-  constexpr std::string_view scopes[] = {"cublas", "cudnn", "cusparse", "cusolver", "cufft", "cutensor", "cask", "xmma", "nvjet_", "ncclDevKernel", "ncclKernel", "maxwell_", "volta_", "turing_", "ampere_"};
+  constexpr std::string_view scopes[] = {"cublas",     "cudnn",    "cusparse", "cusolver", "cufft",
+                                         "cutensor",   "cask",     "xmma",     "nvjet_",   "ncclDevKernel",
+                                         "ncclKernel", "maxwell_", "volta_",   "turing_",  "ampere_"};
   constexpr std::string_view generations[] = {"maxwell_", "volta_", "turing_", "ampere_"};
   const bool isScoped = consume(name, "_ZN");
   if (isScoped || consume(name, "_Z")) {
@@ -133,7 +141,8 @@ bool isVendorKernel(std::string_view name) {
   }
   const std::string_view* scope = findIf(scopes, [&](std::string_view start) { return name.starts_with(start); });
   if (scope && includes(generations, *scope))
-    return contains(name, "gemm_") && contains(name, "x") && isDigit(name[std::min(name.find("gemm_") + 5, name.size() - 1)]);
+    return contains(name, "gemm_") && contains(name, "x") &&
+           isDigit(name[std::min(name.find("gemm_") + 5, name.size() - 1)]);
   return (scope && (isScoped || scope->starts_with('n'))) || (name.starts_with("sm") && contains(name, "_xmma_"));
 }
 

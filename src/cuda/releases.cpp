@@ -68,20 +68,26 @@ constexpr const Release& newest = table[std::size(table) - 1];
 constexpr int branchWidth = 5;
 
 const Release& newestUpTo(Toolkit toolkit) {
-  const Release* release = findIf(std::views::reverse(table), [&](const Release& row) { return row.toolkit <= toolkit; });
+  const Release* release =
+      findIf(std::views::reverse(table), [&](const Release& row) { return row.toolkit <= toolkit; });
   return release ? *release : table[0];
 }
 
 } // namespace
 
-std::span<const Release> releases() { return table; }
+std::span<const Release> releases() {
+  return table;
+}
 
 Driver driverOf(DriverVersion version) {
-  const Release* release = findIf(std::views::reverse(table), [&](const Release& row) { return row.driver.branch <= version.branch; });
+  const Release* release =
+      findIf(std::views::reverse(table), [&](const Release& row) { return row.driver.branch <= version.branch; });
   return {version, (release ? *release : table[0]).toolkit};
 }
 
-Driver driverOf(Toolkit cuda) { return {{newestUpTo(cuda).driver.branch}, cuda}; }
+Driver driverOf(Toolkit cuda) {
+  return {{newestUpTo(cuda).driver.branch}, cuda};
+}
 
 Driver parseDriver(std::string_view text) {
   const std::string lower = lowercase(trim(text));
@@ -104,7 +110,9 @@ bool isNewerThanTables(const Driver& driver) {
   return driver.cuda > newest.toolkit || driver.version.branch >= newest.driver.branch + branchWidth;
 }
 
-PtxIsa newestIsa(const Driver& driver) { return newestUpTo(driver.cuda).isa; }
+PtxIsa newestIsa(const Driver& driver) {
+  return newestUpTo(driver.cuda).isa;
+}
 
 const Release* firstReleaseReading(PtxIsa isa) {
   return findIf(table, [&](const Release& row) { return row.isa >= isa; });

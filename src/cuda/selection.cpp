@@ -23,7 +23,9 @@ bool ptxCompilesFor(Sm target, int capability) {
 }
 
 const Image* chooseImage(std::span<const Image> images, int capability, JitPolicy jit) {
-  const auto rank = [](const Image& image) { return std::tuple(image.isCubin(), currentNumber(image.target.number), image.target.suffix); };
+  const auto rank = [](const Image& image) {
+    return std::tuple(image.isCubin(), currentNumber(image.target.number), image.target.suffix);
+  };
   const Image* best = nullptr;
   for (const Image& image : images) {
     const bool usable = image.isCubin() ? jit != JitPolicy::ForcePtx && cubinRunsOn(image.target, capability)

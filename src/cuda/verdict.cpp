@@ -12,9 +12,12 @@ namespace {
 using enum CudaResult;
 
 Verdict withoutImage(const Module& module) {
-  const Image* opaque = findIf(module.images, [](const Image& image) { return image.kind == ImageKind::Unknown || image.kind == ImageKind::TileIr; });
+  const Image* opaque = findIf(module.images, [](const Image& image) {
+    return image.kind == ImageKind::Unknown || image.kind == ImageKind::TileIr;
+  });
   if (opaque)
-    return {Obstacle::CannotTell, NoBinaryForGpu, nullptr, format("it holds {}, which some drivers may load", opaque->str())};
+    return {Obstacle::CannotTell, NoBinaryForGpu, nullptr,
+            format("it holds {}, which some drivers may load", opaque->str())};
   return {Obstacle::NoImage, NoBinaryForGpu};
 }
 
@@ -28,7 +31,8 @@ Verdict judgePtxVersion(const Image& image, PtxIsa isa, const std::optional<Driv
   return {.image = &image};
 }
 
-Verdict judgeCubin(const Module& module, const Image& image, const Device& device, const std::optional<Driver>& driver) {
+Verdict judgeCubin(const Module& module, const Image& image, const Device& device,
+                   const std::optional<Driver>& driver) {
   if (driver && module.toolkit && !runsCodeOf(*driver, *module.toolkit)) {
     if (!module.inContainer && module.toolkit->major == 13 && driver->cuda.major == 12)
       return {Obstacle::CubinMayBeTooNew, Success, &image};
@@ -43,12 +47,15 @@ bool unpacks(const std::optional<Driver>& driver, const Image& image) {
   return image.compression != Compression::Zstd || !driver || driver->cuda >= firstDriverWithZstd;
 }
 
-Verdict narrowPointers(const Image& image) { return {Obstacle::NarrowPointers, image.isCubin() ? NoBinaryForGpu : InvalidPtx, &image}; }
+Verdict narrowPointers(const Image& image) {
+  return {Obstacle::NarrowPointers, image.isCubin() ? NoBinaryForGpu : InvalidPtx, &image};
+}
 
 Verdict examineCubin(const Verdict& predicted, const ImageContent& content, int capability) {
   const Image& image = *predicted.image;
   if (!cubinRunsOn(content.target, capability))
-    return {Obstacle::Invalid, InvalidSource, &image, format("its entry says {}, and the cubin inside is {}", image.target.str(), content.target.str())};
+    return {Obstacle::Invalid, InvalidSource, &image,
+            format("its entry says {}, and the cubin inside is {}", image.target.str(), content.target.str())};
   if (content.pointerBits == 32 && capability >= firstCapabilityWithout32Bit)
     return narrowPointers(image);
   if (!content.unresolved.empty())
@@ -60,7 +67,9 @@ Verdict examineCubin(const Verdict& predicted, const ImageContent& content, int 
 Verdict examinePtx(const Module& module, const Verdict& predicted, const ImageContent& content, const Device& device) {
   const Image& image = *predicted.image;
   const int capability = device.gpu.capability;
-  const auto invalid = [&](std::string detail) { return Verdict{Obstacle::Invalid, InvalidPtx, &image, std::move(detail)}; };
+  const auto invalid = [&](std::string detail) {
+    return Verdict{Obstacle::Invalid, InvalidPtx, &image, std::move(detail)};
+  };
   if (content.defect && content.defect->kind == PtxDefect::Kind::NotRecognised && !module.inContainer)
     return {Obstacle::Invalid, InvalidImage, &image, content.defect->detail};
   if (predicted.obstacle == Obstacle::JitDisabled)
@@ -76,7 +85,8 @@ Verdict examinePtx(const Module& module, const Verdict& predicted, const ImageCo
   if (!firstIsa && !isNewerThanTables(content.target.number))
     return invalid(format("there is no .target {}", content.target.str()));
   if (firstIsa && content.isa < *firstIsa && !content.kernels.empty())
-    return invalid(format(".target {} needs .version {} or later, and the file has {}", content.target.str(), firstIsa->str(), content.isa.str()));
+    return invalid(format(".target {} needs .version {} or later, and the file has {}", content.target.str(),
+                          firstIsa->str(), content.isa.str()));
   if (!ptxCompilesFor(content.target, capability))
     return {Obstacle::NoImage, InvalidPtx, &image};
   if (content.pointerBits == 32 && capability >= firstCapabilityWithout32Bit)
@@ -84,7 +94,8 @@ Verdict examinePtx(const Module& module, const Verdict& predicted, const ImageCo
   const std::uint32_t limit = compilerParameterLimit(content.isa, content.target, capability);
   for (const Kernel& kernel : content.kernels)
     if (const std::uint32_t size = totalSize(placeParameters(kernel, capability)); size > limit)
-      return invalid(format("{} has {} bytes of parameters, and PTX {} for {} allows {}", demangle(kernel.name), size, content.isa.str(), content.target.str(), limit));
+      return invalid(format("{} has {} bytes of parameters, and PTX {} for {} allows {}", demangle(kernel.name), size,
+                            content.isa.str(), content.target.str(), limit));
   if (!content.unresolved.empty())
     return {Obstacle::Unresolved, InvalidPtx, &image, listed(mapped(content.unresolved, demangle), 3)};
   return version;
@@ -92,7 +103,9 @@ Verdict examinePtx(const Module& module, const Verdict& predicted, const ImageCo
 
 } // namespace
 
-std::optional<Driver> effectiveDriver(const Device& device) { return device.driver ? device.driver : lastDriverFor(device.gpu); }
+std::optional<Driver> effectiveDriver(const Device& device) {
+  return device.driver ? device.driver : lastDriverFor(device.gpu);
+}
 
 Verdict predictLoad(const Module& module, const Device& device) {
   const int capability = device.gpu.capability;
@@ -109,7 +122,8 @@ Verdict predictLoad(const Module& module, const Device& device) {
     return {Obstacle::JitDisabled, JitCompilationDisabled, image};
   // The codec stops the load first, but PTX that is too new as well needs the newer driver, and so names the fix.
   if (!unpacks(driver, *image))
-    return {driver && image->isa > newestIsa(*driver) ? Obstacle::PtxTooNew : Obstacle::CompressionTooNew, InvalidImage, image};
+    return {driver && image->isa > newestIsa(*driver) ? Obstacle::PtxTooNew : Obstacle::CompressionTooNew, InvalidImage,
+            image};
   if (image->compression == Compression::Unknown)
     return {Obstacle::CannotTell, Success, image, "its compression is of an unknown kind"};
   if (image->isCubin())
@@ -120,7 +134,8 @@ Verdict predictLoad(const Module& module, const Device& device) {
   return verdict;
 }
 
-Verdict examineImage(const Module& module, const Verdict& predicted, const ImageContent& content, const Device& device) {
+Verdict examineImage(const Module& module, const Verdict& predicted, const ImageContent& content,
+                     const Device& device) {
   if (!unpacks(effectiveDriver(device), *predicted.image))
     return predicted;
   if (!predicted.image->isCubin())

@@ -44,7 +44,8 @@ public:
       add(error, lowercase(text.driverName));
       add(error, lowercase(text.runtimeName));
       // These messages are also those of errno, and of many other programs.
-      const bool isCommon = error.result == CudaResult::InvalidValue || error.result == CudaResult::NotSupported || error.result == CudaResult::Unknown;
+      const bool isCommon = error.result == CudaResult::InvalidValue || error.result == CudaResult::NotSupported ||
+                            error.result == CudaResult::Unknown;
       if (error.result != CudaResult::InvalidSource)
         add(error, (isCommon ? "cuda*" : "") + lowercase(text.message));
     }
@@ -59,7 +60,9 @@ public:
       if (!std::ranges::all_of(phrase.pairs, [&](std::size_t pair) { return pairs[pair]; }))
         return false;
       std::size_t position = 0;
-      return std::ranges::all_of(phrase.parts, [&](const std::string& part) { return (position = line.find(part, position)) != std::string_view::npos; });
+      return std::ranges::all_of(phrase.parts, [&](const std::string& part) {
+        return (position = line.find(part, position)) != std::string_view::npos;
+      });
     });
     return found ? found->error : byNumber(line);
   }
@@ -72,7 +75,9 @@ private:
     std::vector<std::size_t> pairs;
   };
 
-  static std::size_t pairAt(std::string_view text, std::size_t index) { return ((text[index - 1] & 63) << 6) | (text[index] & 63); }
+  static std::size_t pairAt(std::string_view text, std::size_t index) {
+    return ((text[index - 1] & 63) << 6) | (text[index] & 63);
+  }
 
   void add(const KnownError& error, const std::string& text) {
     Phrase& phrase = phrases_.emplace_back(Phrase{&error});
@@ -86,13 +91,17 @@ private:
   /// "209", "error 209", or "... CUDA error: 209". In a log, make's "Error 1" is no CUDA error.
   static const KnownError* byNumber(std::string_view line) {
     constexpr std::size_t shortLine = 24;
-    if (line.size() > shortLine && !contains(line, "cu"))
+    if ((line.size() > shortLine && !contains(line, "cu")) || contains(line, "***"))
       return nullptr;
     const auto words = split(line, " :=#()[],.");
     for (std::size_t index = 0; index < words.size(); ++index) {
       const int number = parseNumber(words[index]).value_or(0);
-      const bool isLabelled = index > 0 && (words[index - 1].ends_with("error") || words[index - 1] == "code" || words[index - 1] == "curesult");
-      const bool isAboutCuda = index > 0 && findIf(std::span(words).first(index), [](std::string_view word) { return word == "cuda" || word == "curesult" || word == "cudaerror" || word.starts_with("cumodule") || word == "cuinit"; });
+      const bool isLabelled = index > 0 && (words[index - 1].ends_with("error") || words[index - 1] == "code" ||
+                                            words[index - 1] == "curesult");
+      const bool isAboutCuda = index > 0 && findIf(std::span(words).first(index), [](std::string_view word) {
+                                 return word == "cuda" || word == "curesult" || word == "cudaerror" ||
+                                        word.starts_with("cumodule") || word == "cuinit";
+                               });
       if (number != 0 && (words.size() == 1 || (isLabelled && (words.size() == 2 || isAboutCuda))))
         return findIf(knownErrors(), [&](const KnownError& error) { return static_cast<int>(error.result) == number; });
     }
@@ -103,13 +112,17 @@ private:
 };
 
 bool isFileName(std::string_view word) {
-  constexpr std::string_view endings[] = {".so", ".dylib", ".dll", ".pyd", ".o", ".obj", ".a", ".lib", ".ptx", ".cubin", ".fatbin", ".exe", ".bc", ".h", ".node"};
+  constexpr std::string_view endings[] = {".so",  ".dylib", ".dll",    ".pyd", ".o",  ".obj", ".a",   ".lib",
+                                          ".ptx", ".cubin", ".fatbin", ".exe", ".bc", ".h",   ".node"};
   const std::string name = lowercase(fileName(word));
-  return contains(name, ".so.") || findIf(endings, [&](std::string_view ending) { return name.ends_with(ending) && name.size() > ending.size(); });
+  return contains(name, ".so.") || findIf(endings, [&](std::string_view ending) {
+           return name.ends_with(ending) && name.size() > ending.size();
+         });
 }
 
 void pickNames(Explanation& explanation) {
-  constexpr std::string_view hosts[] = {"i386", "x86_64", "x86-64", "x86", "x64", "arm64", "aarch64", "ppc64le", "elfclass32", "elfclass64"};
+  constexpr std::string_view hosts[] = {"i386",  "x86_64",  "x86-64",  "x86",        "x64",
+                                        "arm64", "aarch64", "ppc64le", "elfclass32", "elfclass64"};
   for (std::string_view word : split(explanation.matched, " '\"`(),:;[]=")) {
     word = word.substr(0, word.find_last_not_of('.') + 1);
     if (isFileName(word))
@@ -124,7 +137,8 @@ std::string toolkitsFor(const std::optional<Sm>& target) {
   if (!architecture)
     return "";
   const bool isDropped = architecture->lastToolkit != Toolkit();
-  return format("{} needs CUDA {} {}.", Sm{architecture->capability}.str(), architecture->firstToolkit.str(), isDropped ? "to " + architecture->lastToolkit.str() : "or later");
+  return format("{} needs CUDA {} {}.", Sm{architecture->capability}.str(), architecture->firstToolkit.str(),
+                isDropped ? "to " + architecture->lastToolkit.str() : "or later");
 }
 
 void fillIn(Explanation& explanation, const KnownError& error) {
@@ -133,12 +147,18 @@ void fillIn(Explanation& explanation, const KnownError& error) {
   for (const std::string& name : explanation.architectures)
     target = target ? target : Sm::parse(name);
   const std::string_view line = explanation.matched;
-  const std::size_t loaderPrefix = std::min({line.find(": error while loading"), line.find(": symbol lookup error"), line.starts_with("./") ? line.find(':') : std::string_view::npos});
-  const std::string program = loaderPrefix == std::string_view::npos || loaderPrefix == 0 ? "" : shellPath(split(line.substr(0, loaderPrefix), " ").back());
+  const std::size_t loaderPrefix = std::min({line.find(": error while loading"), line.find(": symbol lookup error"),
+                                             line.starts_with("./") ? line.find(':') : std::string_view::npos});
+  const std::string program = loaderPrefix == std::string_view::npos || loaderPrefix == 0
+                                  ? ""
+                                  : shellPath(split(line.substr(0, loaderPrefix), " ").back());
   const std::string file = explanation.files.empty() ? "FILE" : shellPath(explanation.files[0]);
   const std::pair<std::string_view, std::string> values[] = {
-      {"{sm}", target ? target->digits() : "XX"}, {"{gpu}", target ? " --gpu " + Sm{target->number}.str() : ""}, {"{toolkits}", toolkitsFor(target)},
-      {"{program}", program.empty() ? "PROGRAM" : program}, {"{file}", program.empty() ? file : program}};
+      {"{sm}", target ? target->digits() : "XX"},
+      {"{gpu}", target ? " --gpu " + Sm{target->number}.str() : ""},
+      {"{toolkits}", toolkitsFor(target)},
+      {"{program}", program.empty() ? "PROGRAM" : program},
+      {"{file}", program.empty() ? file : program}};
   const auto filled = [&](std::string_view pattern) {
     // At most one of the two names, so that a name with a placeholder in it stays as it is.
     std::string text(pattern);
@@ -147,7 +167,10 @@ void fillIn(Explanation& explanation, const KnownError& error) {
         text = replaceAll(text, placeholder, value);
     return std::string(trim(text));
   };
-  explanation.title = error.result == CudaResult::Success ? std::string(error.title) : format("{} ({}, error {})", error.title, textOf(error.result).driverName, static_cast<int>(error.result));
+  explanation.title =
+      error.result == CudaResult::Success
+          ? std::string(error.title)
+          : format("{} ({}, error {})", error.title, textOf(error.result).driverName, static_cast<int>(error.result));
   explanation.rule = error.rule;
   explanation.causes = mapped(split(error.causes, "\n"), filled);
   explanation.fixes = mapped(split(error.fixes, "\n"), filled);

@@ -30,13 +30,16 @@ std::size_t lineFixingArchitectures(std::string_view text) {
 }
 
 bool linksTorch(const Binary& binary) {
-  return findIf(binary.linkage.dependencies, [](const Dependency& dependency) { return contains(dependency.name, "libtorch") || contains(dependency.name, "libc10"); }) != nullptr;
+  return findIf(binary.linkage.dependencies, [](const Dependency& dependency) {
+           return contains(dependency.name, "libtorch") || contains(dependency.name, "libc10");
+         }) != nullptr;
 }
 
 } // namespace
 
 bool Build::hasSwitch(std::string_view name) const {
-  return kind == Kind::Make && (contains(script, format("$({})", name)) || contains(script, format("${{{}}}", name)) || contains(script, format("ifdef {}", name)));
+  return kind == Kind::Make && (contains(script, format("$({})", name)) || contains(script, format("${{{}}}", name)) ||
+                                contains(script, format("ifdef {}", name)));
 }
 
 std::string Build::cmake(std::string_view settings) const {
@@ -44,22 +47,28 @@ std::string Build::cmake(std::string_view settings) const {
   return format("cmake {0}-B {1} {2} && cmake --build {1}", sourceOption, shellPath(folder), settings);
 }
 
-std::string Build::make(std::string_view settings) const { return format("make {} -B{}", settings, folder == "." ? "" : " -C " + shellPath(folder)); }
+std::string Build::make(std::string_view settings) const {
+  return format("make {} -B{}", settings, folder == "." ? "" : " -C " + shellPath(folder));
+}
 
 std::string Build::install(std::string_view arguments) const {
-  return package.isConda ? format("conda install -p {} {}", shellPath(environment), arguments) : format("{} -m pip install {}", shellPath(environment), arguments);
+  return package.isConda ? format("conda install -p {} {}", shellPath(environment), arguments)
+                         : format("{} -m pip install {}", shellPath(environment), arguments);
 }
 
 std::optional<Build> BuildFinder::in(const std::string& folder) const {
   const auto textOf = [&](std::string_view name) { return tree_.readText(joinPath(folder, name)); };
   if (std::string cache = textOf("CMakeCache.txt"); !cache.empty()) {
     const std::string source = cacheValue(cache, "CMAKE_HOME_DIRECTORY");
-    Build build{Build::Kind::CMake, tree_.display(folder), source.empty() ? "" : tree_.display(source), std::move(cache)};
-    if (const std::string list = joinPath(source, "CMakeLists.txt"); const std::size_t line = lineFixingArchitectures(tree_.readText(list)))
+    Build build{Build::Kind::CMake, tree_.display(folder), source.empty() ? "" : tree_.display(source),
+                std::move(cache)};
+    if (const std::string list = joinPath(source, "CMakeLists.txt");
+        const std::size_t line = lineFixingArchitectures(tree_.readText(list)))
       build.architecturesLine = format("{}:{}", tree_.display(list), line);
     return build;
   }
-  if (const std::string setup = textOf("setup.py"); contains(setup, "CUDAExtension") || contains(setup, "cpp_extension"))
+  if (const std::string setup = textOf("setup.py");
+      contains(setup, "CUDAExtension") || contains(setup, "cpp_extension"))
     return Build{Build::Kind::Torch, tree_.display(folder)};
   for (const std::string_view name : {"GNUmakefile", "Makefile", "makefile"}) {
     std::string makefile = textOf(name);
@@ -68,7 +77,8 @@ std::optional<Build> BuildFinder::in(const std::string& folder) const {
     // NVIDIA's samples keep their switches in an included common.mk.
     const std::string own = makefile;
     for (const std::string_view line : split(own, "\r\n"))
-      if (const auto words = split(line, " \t"); words.size() == 2 && words[0].ends_with("include") && makefile.size() < (16 << 20))
+      if (const auto words = split(line, " \t");
+          words.size() == 2 && words[0].ends_with("include") && makefile.size() < (16 << 20))
         makefile += textOf(words[1]);
     return Build{.kind = Build::Kind::Make, .folder = tree_.display(folder), .script = std::move(makefile)};
   }
@@ -79,7 +89,8 @@ const std::optional<Build>& BuildFinder::around(const std::string& folder) const
   return byFolder_.get(folder, [&] {
     std::optional<Build> build = in(folder);
     // CMake writes Makefiles of its own all through its tree.
-    const bool isGenerated = build && build->kind == Build::Kind::Make && contains(build->script, "CMAKE generated file");
+    const bool isGenerated =
+        build && build->kind == Build::Kind::Make && contains(build->script, "CMAKE generated file");
     const bool isTop = folder.size() <= 1 || tree_.exists(joinPath(folder, ".git"));
     return (build && !isGenerated) || isTop ? build : around(std::string(folderOf(folder)));
   });
@@ -88,7 +99,9 @@ const std::optional<Build>& BuildFinder::around(const std::string& folder) const
 Build BuildFinder::installerOf(const PythonEnvironment& environment, const InstalledPackage& package) const {
   const std::string& path = package.isConda ? environment.prefix() : environment.interpreter();
   const std::string shown = path.empty() ? "python" : tree_.display(path);
-  return {.kind = Build::Kind::Installed, .package = package, .environment = !path.empty() && !contains(shown, "/") ? "./" + shown : shown};
+  return {.kind = Build::Kind::Installed,
+          .package = package,
+          .environment = !path.empty() && !contains(shown, "/") ? "./" + shown : shown};
 }
 
 Build BuildFinder::of(const Binary& binary) const {
@@ -100,7 +113,8 @@ Build BuildFinder::of(const Binary& binary) const {
     return *build;
   if (linksTorch(binary))
     return {Build::Kind::Torch, "."};
-  const bool isClang = findIf(binary.modules, [](const Module& module) { return module.section.starts_with(".llvm"); }) != nullptr;
+  const bool isClang =
+      findIf(binary.modules, [](const Module& module) { return module.section.starts_with(".llvm"); }) != nullptr;
   return {isClang ? Build::Kind::Clang : Build::Kind::Nvcc};
 }
 

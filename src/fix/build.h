@@ -38,7 +38,8 @@ struct Build {
 
 class BuildFinder {
 public:
-  BuildFinder(const FileTree& tree, const PythonEnvironments& environments) : tree_(tree), environments_(environments) {}
+  BuildFinder(const FileTree& tree, const PythonEnvironments& environments)
+      : tree_(tree), environments_(environments) {}
 
   Build of(const Binary& binary) const;
   Build installerOf(const PythonEnvironment& environment, const InstalledPackage& package) const;

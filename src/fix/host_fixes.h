@@ -11,7 +11,8 @@
 namespace abicheck {
 
 /// Rebuilds device code with `bits`-wide pointers, or tells the truth where 32-bit is gone.
-std::vector<std::string> pointerWidthFixes(const Build& build, const Binary& binary, int bits, std::optional<Toolkit> toolkit);
+std::vector<std::string> pointerWidthFixes(const Build& build, const Binary& binary, int bits,
+                                           std::optional<Toolkit> toolkit);
 /// Rebuilds host code for `wanted`.
 std::vector<std::string> architectureFixes(const Build& build, const Binary& binary, const Abi& wanted);
 /// Installs a driver that is at least `needed`, unless that one has dropped the GPU.

@@ -8,7 +8,9 @@ namespace abicheck {
 namespace {
 
 /// sm_21 has no virtual architecture of its own.
-std::string virtualName(Sm target) { return "compute_" + (target.number == 21 ? Sm{20} : target).digits(); }
+std::string virtualName(Sm target) {
+  return "compute_" + (target.number == 21 ? Sm{20} : target).digits();
+}
 
 template <class Spell> std::string spelled(const TargetList& targets, std::string_view separator, Spell spell) {
   std::set<Sm> all = targets.cubins;
@@ -19,9 +21,12 @@ template <class Spell> std::string spelled(const TargetList& targets, std::strin
 std::string cmakeCommand(const Build& build, const TargetList& targets, const std::string& torchList) {
   if (contains(build.script, "\nTORCH_CUDA_ARCH_LIST:") || contains(build.script, "\nTorch_DIR:"))
     return build.cmake(format("-DTORCH_CUDA_ARCH_LIST=\"{}\"", torchList));
-  const std::string list = spelled(targets, ";", [&](Sm target) { return target.digits() + (targets.cubins.contains(target) ? "" : "-virtual"); });
+  const std::string list = spelled(
+      targets, ";", [&](Sm target) { return target.digits() + (targets.cubins.contains(target) ? "" : "-virtual"); });
   if (!build.architecturesLine.empty())
-    return format("set the architectures to \"{}\" at {}, which overrides -DCMAKE_CUDA_ARCHITECTURES; then: cmake --build {}", list, build.architecturesLine, shellPath(build.folder));
+    return format(
+        "set the architectures to \"{}\" at {}, which overrides -DCMAKE_CUDA_ARCHITECTURES; then: cmake --build {}",
+        list, build.architecturesLine, shellPath(build.folder));
   return build.cmake(format("-DCMAKE_CUDA_ARCHITECTURES=\"{}\"", list));
 }
 
@@ -40,16 +45,23 @@ std::optional<std::string> makeCommand(const Build& build, const TargetList& tar
   return std::nullopt;
 }
 
-std::string command(const Build& build, const Binary& binary, const TargetList& targets, std::optional<Toolkit> toolkit) {
-  const std::string torchList = spelled(targets, ";", [&](Sm target) { return target.dotted() + (targets.ptx.contains(target) ? "+PTX" : ""); });
+std::string command(const Build& build, const Binary& binary, const TargetList& targets,
+                    std::optional<Toolkit> toolkit) {
+  const std::string torchList =
+      spelled(targets, ";", [&](Sm target) { return target.dotted() + (targets.ptx.contains(target) ? "+PTX" : ""); });
   switch (build.kind) {
   case Build::Kind::CMake: return cmakeCommand(build, targets, torchList);
   case Build::Kind::Torch:
-    return format("TORCH_CUDA_ARCH_LIST=\"{}\" pip install --no-build-isolation --force-reinstall --no-deps {}", torchList, build.folder == "." || build.folder.starts_with('/') ? shellPath(build.folder) : shellQuote("./" + build.folder));
-  case Build::Kind::Clang: return format("clang++ {} ...", spelled(targets, " ", [](Sm target) { return "--offload-arch=" + target.str(); }));
+    return format("TORCH_CUDA_ARCH_LIST=\"{}\" pip install --no-build-isolation --force-reinstall --no-deps {}",
+                  torchList,
+                  build.folder == "." || build.folder.starts_with('/') ? shellPath(build.folder)
+                                                                       : shellQuote("./" + build.folder));
+  case Build::Kind::Clang:
+    return format("clang++ {} ...", spelled(targets, " ", [](Sm target) { return "--offload-arch=" + target.str(); }));
   default: break;
   }
-  if (const auto make = makeCommand(build, targets); make && !(contains(*make, "NVCC_APPEND_FLAGS") && toolkit && *toolkit < Toolkit{11, 5}))
+  if (const auto make = makeCommand(build, targets);
+      make && !(contains(*make, "NVCC_APPEND_FLAGS") && toolkit && *toolkit < Toolkit{11, 5}))
     return *make;
   // A cubin or a PTX file holds one target; a fatbin holds many, and loads through the same calls.
   return format("nvcc {}{} ...", binary.role == Role::DeviceCode ? "-fatbin " : "", gencodeFlags(targets));
@@ -59,7 +71,8 @@ std::string command(const Build& build, const Binary& binary, const TargetList& 
 std::optional<Toolkit> toolkitFor(const std::vector<int>& wanted, Toolkit current) {
   std::optional<Toolkit> nearest;
   for (const Release& release : releases())
-    if (std::ranges::all_of(wanted, [&](int capability) { return toolkitBuilds(release.toolkit, {capability}); }) && (!nearest || release.toolkit <= current) && release.toolkit != Toolkit{12, 7})
+    if (std::ranges::all_of(wanted, [&](int capability) { return toolkitBuilds(release.toolkit, {capability}); }) &&
+        (!nearest || release.toolkit <= current) && release.toolkit != Toolkit{12, 7})
       nearest = release.toolkit;
   return nearest;
 }
@@ -67,7 +80,8 @@ std::optional<Toolkit> toolkitFor(const std::vector<int>& wanted, Toolkit curren
 std::vector<std::string> installFixes(const Build& build, const std::vector<int>& wanted) {
   const std::string gpus = listed(mapped(wanted, [](int capability) { return Sm{capability}.str(); }));
   const std::string name = shellQuote(build.package.name);
-  return {format("{}  # or any build of it that covers {}", build.install(build.package.isConda ? "--update-specs " + name : "--upgrade " + name), gpus)};
+  return {format("{}  # or any build of it that covers {}",
+                 build.install(build.package.isConda ? "--update-specs " + name : "--upgrade " + name), gpus)};
 }
 
 } // namespace
@@ -79,7 +93,8 @@ void TargetList::add(const Module& module) {
 }
 
 std::string gencodeFlags(const TargetList& targets) {
-  std::vector<std::string> flags = mapped(targets.cubins, [](Sm target) { return format("-gencode arch={},code={}", virtualName(target), target.str()); });
+  std::vector<std::string> flags = mapped(
+      targets.cubins, [](Sm target) { return format("-gencode arch={},code={}", virtualName(target), target.str()); });
   for (const Sm target : targets.ptx)
     flags.push_back(format("-gencode arch={0},code={0}", virtualName(target)));
   return join(flags, " ");
@@ -91,20 +106,25 @@ std::optional<Toolkit> likelyToolkit(const Module& module) {
   return release ? release->toolkit : module.toolkit;
 }
 
-std::vector<std::string> retargetFixes(const Build& build, const Binary& binary, TargetList targets, const std::vector<int>& wanted, std::optional<Toolkit> toolkit) {
+std::vector<std::string> retargetFixes(const Build& build, const Binary& binary, TargetList targets,
+                                       const std::vector<int>& wanted, std::optional<Toolkit> toolkit) {
   if (build.kind == Build::Kind::Installed)
     return installFixes(build, wanted);
   const TargetList original = targets;
   for (const int capability : wanted)
     targets.cubins.insert({capability == 110 && toolkit && toolkitBuilds(*toolkit, {101}) ? 101 : capability});
-  const auto isBuildable = [&](int capability) { return !toolkit || *toolkit > releases().back().toolkit || toolkitBuilds(*toolkit, {capability}) || (capability == 110 && toolkitBuilds(*toolkit, {101})); };
+  const auto isBuildable = [&](int capability) {
+    return !toolkit || *toolkit > releases().back().toolkit || toolkitBuilds(*toolkit, {capability}) ||
+           (capability == 110 && toolkitBuilds(*toolkit, {101}));
+  };
   if (std::ranges::all_of(wanted, isBuildable))
     return {command(build, binary, targets, toolkit)};
 
   const Toolkit current = toolkit.value_or(Toolkit());
   const auto other = toolkitFor(wanted, current);
   if (!other)
-    return {format("build once for each of {}: no known toolkit builds for all of them", listed(mapped(wanted, [](int capability) { return Sm{capability}.str(); })))};
+    return {format("build once for each of {}: no known toolkit builds for all of them",
+                   listed(mapped(wanted, [](int capability) { return Sm{capability}.str(); })))};
   std::vector<std::string> lost;
   for (std::set<Sm>* list : {&targets.cubins, &targets.ptx})
     std::erase_if(*list, [&](Sm target) {
@@ -112,17 +132,22 @@ std::vector<std::string> retargetFixes(const Build& build, const Binary& binary,
         appendUnique(lost, target.str());
       return !toolkitBuilds(*other, target);
     });
-  std::vector<std::string> fixes{format("{}  # with CUDA {} or {}: {} cannot build for this GPU{}", command(build, binary, targets, other), other->str(), *other > current ? "later" : "earlier", current.str(),
+  std::vector<std::string> fixes{format("{}  # with CUDA {} or {}: {} cannot build for this GPU{}",
+                                        command(build, binary, targets, other), other->str(),
+                                        *other > current ? "later" : "earlier", current.str(),
                                         lost.empty() ? "" : format(", and {} drops {}", other->str(), listed(lost)))};
   // PTX reaches GPUs that are newer than the toolkit.
   const Architecture* newest = nullptr;
   for (const Architecture& architecture : architectures())
-    if (!architecture.isTegra && architecture.capability <= wanted.front() && toolkitBuilds(current, {architecture.capability}))
+    if (!architecture.isTegra && architecture.capability <= wanted.front() &&
+        toolkitBuilds(current, {architecture.capability}))
       newest = &architecture;
-  if (*other > current && newest && !findIf(original.ptx, [](Sm target) { return target.suffix == Sm::Suffix::None; })) {
+  if (*other > current && newest &&
+      !findIf(original.ptx, [](Sm target) { return target.suffix == Sm::Suffix::None; })) {
     targets = original;
     targets.ptx.insert({newest->capability});
-    fixes.push_back(format("{}  # with CUDA {}: the driver compiles the PTX at first use", command(build, binary, targets, current), current.str()));
+    fixes.push_back(format("{}  # with CUDA {}: the driver compiles the PTX at first use",
+                           command(build, binary, targets, current), current.str()));
   }
   return fixes;
 }

@@ -19,7 +19,8 @@ struct TargetList {
 
 /// Commands that rebuild with cubins for `wanted` too, keeping the targets that the build has. Where its toolkit
 /// cannot build them, the commands say which can.
-std::vector<std::string> retargetFixes(const Build& build, const Binary& binary, TargetList targets, const std::vector<int>& wanted, std::optional<Toolkit> toolkit);
+std::vector<std::string> retargetFixes(const Build& build, const Binary& binary, TargetList targets,
+                                       const std::vector<int>& wanted, std::optional<Toolkit> toolkit);
 /// `-gencode arch=compute_80,code=sm_80 ...`
 std::string gencodeFlags(const TargetList& targets);
 /// The module's toolkit, or failing that the one that its PTX suggests.

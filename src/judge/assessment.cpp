@@ -8,30 +8,43 @@ namespace abicheck {
 namespace {
 
 bool hasLtoFor(const Module& module, int capability) {
-  return findIf(module.images, [&](const Image& image) { return image.kind == ImageKind::Lto && image.target.number <= capability; }) != nullptr;
+  return findIf(module.images, [&](const Image& image) {
+           return image.kind == ImageKind::Lto && image.target.number <= capability;
+         }) != nullptr;
 }
 
 Verdict judgeModule(const Module& module, const Device& device, bool looksInside, const Contents& contents) {
   // The device linker compiles relocatable code, so the driver's version has no say in it.
   const bool isLinkInput = module.placement == Placement::Relocatable;
   Verdict verdict = predictLoad(module, isLinkInput ? Device{device.gpu} : device);
-  if (verdict.obstacle == Obstacle::NoImage && hasLtoFor(module, device.gpu.capability) && module.placement != Placement::Registered)
-    return isLinkInput ? Verdict() : Verdict{Obstacle::CannotTell, verdict.result, nullptr, "it holds LTO IR, which has to be linked at run time before it can load"};
+  if (verdict.obstacle == Obstacle::NoImage && hasLtoFor(module, device.gpu.capability) &&
+      module.placement != Placement::Registered)
+    return isLinkInput ? Verdict()
+                       : Verdict{Obstacle::CannotTell, verdict.result, nullptr,
+                                 "it holds LTO IR, which has to be linked at run time before it can load"};
   if (isLinkInput && verdict.image && verdict.obstacle != Obstacle::NoImage)
     return {};
   if (!looksInside || !verdict.image || verdict.image->compression == Compression::Unknown)
     return verdict;
   const Contents::Reading& reading = contents.of(*verdict.image);
-  return reading.error ? verdictOnDamage(*verdict.image, *reading.error) : examineImage(module, verdict, reading.content, device);
+  return reading.error ? verdictOnDamage(*verdict.image, *reading.error)
+                       : examineImage(module, verdict, reading.content, device);
 }
 
-bool isJit(const Verdict& verdict) { return verdict.image && verdict.image->kind == ImageKind::Ptx; }
+bool isJit(const Verdict& verdict) {
+  return verdict.image && verdict.image->kind == ImageKind::Ptx;
+}
 
-bool isNative(const Verdict& verdict) { return verdict.obstacle == Obstacle::None && !isJit(verdict); }
+bool isNative(const Verdict& verdict) {
+  return verdict.obstacle == Obstacle::None && !isJit(verdict);
+}
 
-auto rank(const Verdict& verdict) { return std::tuple(verdict.obstacle, isJit(verdict), verdict.image ? -verdict.image->target.number : 0); }
+auto rank(const Verdict& verdict) {
+  return std::tuple(verdict.obstacle, isJit(verdict), verdict.image ? -verdict.image->target.number : 0);
+}
 
-std::optional<UnitVerdict> judgeAlternatives(const Unit& unit, std::span<const ModuleRef> alternatives, const Device& device, bool looksInside, const Contents& contents) {
+std::optional<UnitVerdict> judgeAlternatives(const Unit& unit, std::span<const ModuleRef> alternatives,
+                                             const Device& device, bool looksInside, const Contents& contents) {
   std::optional<UnitVerdict> best;
   for (const ModuleRef& each : alternatives) {
     Verdict verdict = judgeModule(*each.module, device, looksInside, contents);
@@ -45,11 +58,13 @@ std::optional<UnitVerdict> judgeAlternatives(const Unit& unit, std::span<const M
   return best;
 }
 
-std::optional<UnitVerdict> judgeVendorData(const DeviceCode& code, const Device& device, const Contents& contents, Assessment& assessment) {
+std::optional<UnitVerdict> judgeVendorData(const DeviceCode& code, const Device& device, const Contents& contents,
+                                           Assessment& assessment) {
   const Binary& binary = *code.binary;
   const Architecture* architecture = findArchitecture(device.gpu.capability);
   // A toolkit builds nothing for the GPUs that it has dropped, so for those the first module will do.
-  const bool isDropped = architecture && architecture->lastToolkit != Toolkit() && binary.modules[0].toolkit > architecture->lastToolkit;
+  const bool isDropped =
+      architecture && architecture->lastToolkit != Toolkit() && binary.modules[0].toolkit > architecture->lastToolkit;
   const bool found = anyEmbeddedModule(binary, [&](const Module& module) {
     if (isDropped || isNative(predictLoad(module, {device.gpu}))) {
       auto copy = std::make_shared<Module>(module);
@@ -67,11 +82,15 @@ std::optional<UnitVerdict> judgeVendorData(const DeviceCode& code, const Device&
 /// Built only for newer GPUs, or only for `a` and `f` targets: probably a fast path that the program picks at run time.
 bool looksOptional(const Unit& unit, int capability) {
   return std::ranges::all_of(unit.alternatives, [&](const ModuleRef& each) {
-    return std::ranges::all_of(each.module->images, [&](const Image& image) { return image.target.number > capability || image.target.suffix != Sm::Suffix::None; });
+    return std::ranges::all_of(each.module->images, [&](const Image& image) {
+      return image.target.number > capability || image.target.suffix != Sm::Suffix::None;
+    });
   });
 }
 
-bool isDoubt(Obstacle obstacle) { return obstacle <= Obstacle::CannotTell || obstacle == Obstacle::Unresolved; }
+bool isDoubt(Obstacle obstacle) {
+  return obstacle <= Obstacle::CannotTell || obstacle == Obstacle::Unresolved;
+}
 
 } // namespace
 
@@ -111,8 +130,11 @@ Severity Assessment::severityOf(const UnitVerdict& failure, int capability) cons
   case Obstacle::InexactOnTegra:
   case Obstacle::CubinMayBeTooNew: return Severity::Warning;
   // OptiX and cuLink take such code; only the runtime loads it as it is.
-  case Obstacle::Unresolved: return failure.best.module->placement == Placement::Registered ? Severity::Error : Severity::Note;
-  case Obstacle::NoImage: return anyOwnLoads && !failure.unit->isVendor && looksOptional(*failure.unit, capability) ? Severity::Warning : Severity::Error;
+  case Obstacle::Unresolved:
+    return failure.best.module->placement == Placement::Registered ? Severity::Error : Severity::Note;
+  case Obstacle::NoImage:
+    return anyOwnLoads && !failure.unit->isVendor && looksOptional(*failure.unit, capability) ? Severity::Warning
+                                                                                              : Severity::Error;
   default: return Severity::Error;
   }
 }
@@ -121,7 +143,9 @@ Assessment assess(const DeviceCode& code, const Device& device, const Contents& 
   Assessment assessment;
   bool hasFailed = false;
   for (const Unit& unit : code.units) {
-    auto judged = code.hasUnsearchedData ? judgeVendorData(code, device, contents, assessment) : judgeAlternatives(unit, unit.alternatives, device, code.isSmall && !unit.isVendor, contents);
+    auto judged = code.hasUnsearchedData
+                      ? judgeVendorData(code, device, contents, assessment)
+                      : judgeAlternatives(unit, unit.alternatives, device, code.isSmall && !unit.isVendor, contents);
     if (!judged)
       continue;
     const Verdict& verdict = judged->verdict;
@@ -134,9 +158,11 @@ Assessment assess(const DeviceCode& code, const Device& device, const Contents& 
       assessment.anyLoads = true;
       assessment.anyOwnLoads = !unit.isVendor;
     }
-    if (verdict.loads() && isJit(verdict) && (!assessment.jit || verdict.image->target < assessment.jit->verdict.image->target) && counts())
+    if (verdict.loads() && isJit(verdict) &&
+        (!assessment.jit || verdict.image->target < assessment.jit->verdict.image->target) && counts())
       assessment.jit = judged;
-    if (verdict.obstacle != Obstacle::None && (extent == Extent::EveryFailure || !hasFailed) && (verdict.obstacle == Obstacle::Invalid || counts())) {
+    if (verdict.obstacle != Obstacle::None && (extent == Extent::EveryFailure || !hasFailed) &&
+        (verdict.obstacle == Obstacle::Invalid || counts())) {
       hasFailed |= !isDoubt(verdict.obstacle);
       assessment.troubled.push_back(std::move(*judged));
     }

@@ -28,7 +28,9 @@ const Contents::Reading& Contents::of(const Image& image) const {
   return readings_.get(&image, [&] { return read(image, Depth::Parameters); });
 }
 
-const ImageContent& Contents::sampleOf(const Module& module) const { return sample(samples_, module).content; }
+const ImageContent& Contents::sampleOf(const Module& module) const {
+  return sample(samples_, module).content;
+}
 
 bool Contents::counts(const Module& module) const {
   // With no code in it, an image is a few kilobytes of headers, unless it has debug information.
@@ -37,7 +39,8 @@ bool Contents::counts(const Module& module) const {
   if (!image || (image->unpackedSize > largestEmptyImage && !image->debug))
     return !module.images.empty();
   const Reading& reading = sample(samples_, module);
-  return reading.error || reading.content.defect || !reading.content.kernels.empty() || reading.content.hasUserVariables;
+  return reading.error || reading.content.defect || !reading.content.kernels.empty() ||
+         reading.content.hasUserVariables;
 }
 
 } // namespace abicheck

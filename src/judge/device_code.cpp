@@ -23,7 +23,8 @@ bool mayEmbedCode(const Binary& binary) {
   if (size == 0 || size <= smallData || binary.file->named || !binary.modules.empty())
     return size != 0;
   // A program that opens the driver by itself shows no other sign of using CUDA.
-  return importsCuda(binary) || (size <= moderateData && symbolsOf(binary).importsAnyStartingWith({"dlopen", "LoadLibrary"}));
+  return importsCuda(binary) ||
+         (size <= moderateData && symbolsOf(binary).importsAnyStartingWith({"dlopen", "LoadLibrary"}));
 }
 
 void addUnits(const Binary& binary, DataSearch search, DeviceCode& code) {
@@ -36,8 +37,10 @@ void addUnits(const Binary& binary, DataSearch search, DeviceCode& code) {
   if (!code.vendor && (search == DataSearch::Everywhere || mayEmbedCode(binary)))
     if (const auto& embedded = embeddedModules(binary); !embedded.empty()) {
       // The objects of an archive end up in one program, which picks among all that they embed.
-      Unit* unit = findIf(code.units, [](const Unit& each) { return each.alternatives[0].module->placement == Placement::Embedded; });
-      appendAll((unit ? *unit : code.units.emplace_back()).alternatives, mapped(embedded, [&](const Module& module) { return ModuleRef{&binary, &module}; }));
+      Unit* unit = findIf(
+          code.units, [](const Unit& each) { return each.alternatives[0].module->placement == Placement::Embedded; });
+      appendAll((unit ? *unit : code.units.emplace_back()).alternatives,
+                mapped(embedded, [&](const Module& module) { return ModuleRef{&binary, &module}; }));
     }
   if (!code.binary && !code.units.empty())
     code.binary = &binary;
@@ -48,7 +51,9 @@ void finish(DeviceCode& code, const Contents& contents) {
     Unit whole{.isVendor = true};
     for (const Unit& unit : code.units)
       appendAll(whole.alternatives, unit.alternatives);
-    code.hasUnsearchedData = code.binary->isLinked() && !findIf(whole.alternatives, [&](const ModuleRef& each) { return contents.counts(*each.module); });
+    code.hasUnsearchedData = code.binary->isLinked() && !findIf(whole.alternatives, [&](const ModuleRef& each) {
+                               return contents.counts(*each.module);
+                             });
     code.units = {std::move(whole)};
     return;
   }
@@ -62,7 +67,11 @@ void finish(DeviceCode& code, const Contents& contents) {
 }
 
 std::vector<DeviceCode> codeOf(const InputFile& file, const Contents& contents, DataSearch search) {
-  const VendorLibrary* archiveVendor = file.isArchive && findIf(file.binaries, [](const auto& binary) { return !binary->data.empty() || !binary->modules.empty(); }) ? vendorOfArchive(file) : nullptr;
+  const VendorLibrary* archiveVendor =
+      file.isArchive && findIf(file.binaries,
+                               [](const auto& binary) { return !binary->data.empty() || !binary->modules.empty(); })
+          ? vendorOfArchive(file)
+          : nullptr;
   std::vector<DeviceCode> codes;
   const Binary* previous = nullptr;
   for (const auto& binary : file.binaries) {
@@ -91,24 +100,30 @@ std::string outlineOf(const Module& module) {
 
 bool haveSameStart(const ModuleRef& left, const ModuleRef& right) {
   constexpr std::uint64_t enough = 16 << 10;
-  const auto startOf = [](const ModuleRef& each) { return each.binary->guarded([&] { return each.module->images[0].payload.atMost(enough).load("an image"); }); };
+  const auto startOf = [](const ModuleRef& each) {
+    return each.binary->guarded([&] { return each.module->images[0].payload.atMost(enough).load("an image"); });
+  };
   return left.module->images.empty() || startOf(left).text() == startOf(right).text();
 }
 
 } // namespace
 
-std::vector<DeviceCode> gatherDeviceCode(std::span<const InputFile* const> files, const Contents& contents, DataSearch search) {
+std::vector<DeviceCode> gatherDeviceCode(std::span<const InputFile* const> files, const Contents& contents,
+                                         DataSearch search) {
   return parallelGathered(files, [&](const InputFile* file) { return codeOf(*file, contents, search); });
 }
 
 void joinAlternatives(std::vector<DeviceCode>& codes, const Contents& contents) {
-  const auto isLoose = [](const DeviceCode& code) { return code.binary->role == Role::DeviceCode && code.units.size() == 1; };
+  const auto isLoose = [](const DeviceCode& code) {
+    return code.binary->role == Role::DeviceCode && code.units.size() == 1;
+  };
   if (std::ranges::count_if(codes, isLoose) < 2)
     return;
   const auto keys = parallelMapped(codes, [&](const DeviceCode& code) {
     std::vector<std::string> names;
     // A file that the driver refuses outright stays alone, so that no good twin hides it.
-    if (const ImageContent* content = isLoose(code) ? &contents.sampleOf(code.binary->modules[0]) : nullptr; content && !content->defect)
+    if (const ImageContent* content = isLoose(code) ? &contents.sampleOf(code.binary->modules[0]) : nullptr;
+        content && !content->defect)
       names = mapped(content->kernels, &Kernel::name);
     sortUnique(names);
     return join(names, "\n");
@@ -118,7 +133,9 @@ void joinAlternatives(std::vector<DeviceCode>& codes, const Contents& contents) 
     if (!keys[index].empty())
       twins[keys[index]].push_back(index);
   for (const auto& [kernels, indices] : twins) {
-    const auto targetsOf = [&](std::size_t index) { return mapped(codes[index].binary->modules[0].images, &Image::str); };
+    const auto targetsOf = [&](std::size_t index) {
+      return mapped(codes[index].binary->modules[0].images, &Image::str);
+    };
     if (std::ranges::all_of(indices, [&](std::size_t index) { return targetsOf(index) == targetsOf(indices[0]); }))
       continue;
     for (const std::size_t index : std::span(indices).subspan(1))
@@ -128,7 +145,9 @@ void joinAlternatives(std::vector<DeviceCode>& codes, const Contents& contents) 
 }
 
 std::map<const Module*, const Binary*> dropLinkedObjects(std::vector<DeviceCode>& codes) {
-  const auto isInput = [](const DeviceCode& code) { return code.binary->role == Role::Object && !code.vendor && !code.binary->file->named; };
+  const auto isInput = [](const DeviceCode& code) {
+    return code.binary->role == Role::Object && !code.vendor && !code.binary->file->named;
+  };
   std::map<const Module*, const Binary*> origins;
   if (!findIf(codes, isInput))
     return origins;
@@ -136,7 +155,8 @@ std::map<const Module*, const Binary*> dropLinkedObjects(std::vector<DeviceCode>
   for (const DeviceCode& code : codes)
     if (!code.vendor && (code.binary->isLinked() || code.binary->file->isArchive))
       for (const auto& binary : code.binary->file->binaries)
-        for (const auto* modules : {&std::as_const(binary->modules), binary->isLinked() && mayEmbedCode(*binary) ? &embeddedModules(*binary) : nullptr})
+        for (const auto* modules : {&std::as_const(binary->modules),
+                                    binary->isLinked() && mayEmbedCode(*binary) ? &embeddedModules(*binary) : nullptr})
           for (const Module& module : modules ? std::span(*modules) : std::span<const Module>())
             linked.emplace(outlineOf(module), ModuleRef{binary.get(), &module});
   const auto isLinkedIn = [&](const ModuleRef& part) {
@@ -153,7 +173,9 @@ std::map<const Module*, const Binary*> dropLinkedObjects(std::vector<DeviceCode>
     return found;
   };
   std::erase_if(codes, [&](const DeviceCode& code) {
-    return isInput(code) && std::ranges::all_of(code.units, [&](const Unit& unit) { return std::ranges::all_of(unit.alternatives, isLinkedIn); });
+    return isInput(code) && std::ranges::all_of(code.units, [&](const Unit& unit) {
+             return std::ranges::all_of(unit.alternatives, isLinkedIn);
+           });
   });
   return origins;
 }

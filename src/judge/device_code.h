@@ -39,7 +39,8 @@ struct DeviceCode {
 enum class DataSearch : std::uint8_t { WhereItMatters, Everywhere };
 
 /// One for each file that has device code, and for each slice of a universal file.
-std::vector<DeviceCode> gatherDeviceCode(std::span<const InputFile* const> files, const Contents& contents, DataSearch search);
+std::vector<DeviceCode> gatherDeviceCode(std::span<const InputFile* const> files, const Contents& contents,
+                                         DataSearch search);
 /// Joins loose files that hold the same kernels for different targets.
 void joinAlternatives(std::vector<DeviceCode>& codes, const Contents& contents);
 /// Drops objects and archives whose modules are all part of a linked file, which is what will be loaded.

@@ -7,12 +7,16 @@ namespace abicheck {
 namespace {
 
 bool names(const Binary& program, std::string_view name) {
-  return program.guarded([&] { return std::ranges::any_of(program.data, [&](const Section& section) { return section.bytes.find(name) < section.bytes.size(); }); });
+  return program.guarded([&] {
+    return std::ranges::any_of(program.data,
+                               [&](const Section& section) { return section.bytes.find(name) < section.bytes.size(); });
+  });
 }
 
 } // namespace
 
-Ownership::Ownership(const Inventory& inventory, std::optional<Abi> hostAbi, const Binary* host) : hostAbi_(std::move(hostAbi)), host_(host) {
+Ownership::Ownership(const Inventory& inventory, std::optional<Abi> hostAbi, const Binary* host)
+    : hostAbi_(std::move(hostAbi)), host_(host) {
   for (const Binary* binary : inventory.binaries()) {
     if (binary->isLinked()) {
       linked_.emplace(binary->file->location, binary);
@@ -25,14 +29,16 @@ std::vector<const Binary*> Ownership::near(const Binary& deviceFile) const {
   for (std::string_view folder = folderOf(deviceFile.file->location);; folder = folderOf(folder)) {
     std::vector<const Binary*> below;
     std::vector<const Binary*> beside;
-    for (auto entry = linked_.lower_bound(joinPath(folder, "")); entry != linked_.end() && isWithin(entry->first, folder); ++entry)
+    for (auto entry = linked_.lower_bound(joinPath(folder, ""));
+         entry != linked_.end() && isWithin(entry->first, folder); ++entry)
       (folderOf(entry->first) == folder ? beside : below).push_back(entry->second);
     if (!beside.empty() || !below.empty() || folder.size() <= 1)
       return beside.empty() ? below : beside;
   }
 }
 
-std::optional<Ownership::Owner> Ownership::misfit(const Binary& deviceFile, const std::function<bool(const Abi&)>& fits) const {
+std::optional<Ownership::Owner> Ownership::misfit(const Binary& deviceFile,
+                                                  const std::function<bool(const Abi&)>& fits) const {
   if (host_ && findIf(host_->file->binaries, [&](const auto& slice) { return fits(slice->abi); }))
     return std::nullopt;
   if (hostAbi_)

@@ -9,7 +9,9 @@
 namespace abicheck {
 namespace {
 
-const Module& moduleOf(const Unit& unit) { return *unit.alternatives[0].module; }
+const Module& moduleOf(const Unit& unit) {
+  return *unit.alternatives[0].module;
+}
 
 bool isAllCompressed(const Module& module) {
   return std::ranges::none_of(module.images, [](const Image& image) { return image.compression == Compression::None; });
@@ -18,7 +20,8 @@ bool isAllCompressed(const Module& module) {
 bool hasVendorKernel(const Module& module, const Contents& contents) {
   constexpr std::uint64_t worthReading = 1 << 20;
   const Image* image = smallestReadable(module);
-  return image && image->unpackedSize <= worthReading && findIf(contents.sampleOf(module).kernels, [](const Kernel& kernel) { return isVendorKernel(kernel.name); });
+  return image && image->unpackedSize <= worthReading &&
+         findIf(contents.sampleOf(module).kernels, [](const Kernel& kernel) { return isVendorKernel(kernel.name); });
 }
 
 } // namespace
@@ -38,7 +41,8 @@ void joinStaticVendorModules(DeviceCode& code, const Contents& contents) {
   std::vector<bool> isVendor(units.size());
   std::vector<std::size_t> seeds;
   for (const auto& [targets, indices] : byTargets)
-    for (std::size_t at = 0; at < indices.size(); at += code.isSmall ? 1 : std::max<std::size_t>(indices.size() / samples, 1))
+    for (std::size_t at = 0; at < indices.size();
+         at += code.isSmall ? 1 : std::max<std::size_t>(indices.size() / samples, 1))
       if (hasVendorKernel(moduleOf(units[indices[at]]), contents))
         seeds.push_back(indices[at]);
   if (seeds.empty())
@@ -49,7 +53,8 @@ void joinStaticVendorModules(DeviceCode& code, const Contents& contents) {
     appendUnique(toolkits, moduleOf(units[seed]).toolkit);
   const auto isAlike = [&](std::size_t index) {
     const Module& module = moduleOf(units[index]);
-    return module.placement == Placement::Embedded || (isAllCompressed(module) && (!module.toolkit || includes(toolkits, module.toolkit)));
+    return module.placement == Placement::Embedded ||
+           (isAllCompressed(module) && (!module.toolkit || includes(toolkits, module.toolkit)));
   };
   const auto [first, last] = std::ranges::minmax(seeds);
   for (std::size_t index = 0; index < units.size(); ++index) {
@@ -57,7 +62,8 @@ void joinStaticVendorModules(DeviceCode& code, const Contents& contents) {
     // The user's objects come first on a link line, so the run does not extend backwards over one-off targets.
     const bool isBefore = index < first && byTargets[mapped(module.images, &Image::target)].back() < first;
     const bool isUsersTail = index > last && code.isSmall;
-    isVendor[index] = includes(seeds, index) || (isAlike(index) && !isBefore && !isUsersTail) || (!isAlike(index) && hasVendorKernel(module, contents));
+    isVendor[index] = includes(seeds, index) || (isAlike(index) && !isBefore && !isUsersTail) ||
+                      (!isAlike(index) && hasVendorKernel(module, contents));
   }
 
   Unit vendor{.isVendor = true};

@@ -15,7 +15,8 @@ SupportRow rowOf(const DeviceCode& code, const std::vector<int>& capabilities, c
   std::optional<DriverVersion> oldest;
   for (const int capability : capabilities) {
     const Assessment assessment = assess(code, {{capability}}, contents, Extent::FirstFailure);
-    const DriverVersion driver = std::max(assessment.oldestDriver, runtime ? oldestDriverFor(*runtime) : DriverVersion());
+    const DriverVersion driver =
+        std::max(assessment.oldestDriver, runtime ? oldestDriverFor(*runtime) : DriverVersion());
     row.cells[capability] = {assessment.support(), std::max(driver, oldestDriverFor(Gpu{capability}))};
     if (assessment.anyLoads)
       oldest = std::min(oldest.value_or(row.cells[capability].oldestDriver), row.cells[capability].oldestDriver);
@@ -49,7 +50,9 @@ SupportTable tabulateSupport(std::span<const DeviceCode> codes, const Contents& 
         appendUnique(table.capabilities, capability);
   sortUnique(table.capabilities);
   table.rows = parallelMapped(codes, [&](const DeviceCode& code) { return rowOf(code, table.capabilities, contents); });
-  std::erase_if(table.rows, [](const SupportRow& row) { return std::ranges::all_of(row.cells, [](const auto& cell) { return cell.second.support == Support::NoCode; }); });
+  std::erase_if(table.rows, [](const SupportRow& row) {
+    return std::ranges::all_of(row.cells, [](const auto& cell) { return cell.second.support == Support::NoCode; });
+  });
   return table;
 }
 

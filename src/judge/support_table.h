@@ -33,6 +33,7 @@ struct SupportTable {
 };
 
 /// A column for each common GPU, each one that the code is built for, and each of `alsoFor`.
-SupportTable tabulateSupport(std::span<const DeviceCode> codes, const Contents& contents, std::vector<int> alsoFor = {});
+SupportTable tabulateSupport(std::span<const DeviceCode> codes, const Contents& contents,
+                             std::vector<int> alsoFor = {});
 
 } // namespace abicheck

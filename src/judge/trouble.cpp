@@ -21,7 +21,8 @@ public:
     for (const UnitVerdict& failure : assessment.troubled)
       add(assessment, failure, assessment.severityOf(failure, device.gpu.capability), device, machines, false);
     if (const auto& jit = assessment.jit; jit && jit->verdict.obstacle == Obstacle::None)
-      add(assessment, *jit, jitSeverity(*jit->best.module, *jit->verdict.image, device.gpu.capability), device, machines, false);
+      add(assessment, *jit, jitSeverity(*jit->best.module, *jit->verdict.image, device.gpu.capability), device,
+          machines, false);
   }
 
   /// With no GPU to ask about, the file is tried on those that it is built for.
@@ -29,16 +30,21 @@ public:
     constexpr std::size_t mostTargets = 64;
     std::vector<int> capabilities = capabilitiesOf(code_);
     capabilities.resize(std::min(capabilities.size(), mostTargets));
-    const auto assessments = mapped(capabilities, [&](int capability) { return assess(code_, {{capability}, driver}, contents_, Extent::EveryFailure); });
-    const bool loadsNowhere = !findIf(assessments, [](const Assessment& each) { return each.support() > Support::Partial; });
+    const auto assessments = mapped(capabilities, [&](int capability) {
+      return assess(code_, {{capability}, driver}, contents_, Extent::EveryFailure);
+    });
+    const bool loadsNowhere =
+        !findIf(assessments, [](const Assessment& each) { return each.support() > Support::Partial; });
     for (std::size_t index = 0; index < capabilities.size(); ++index) {
       const Assessment& assessment = assessments[index];
       for (const UnitVerdict& failure : assessment.troubled) {
         Severity severity = assessment.severityOf(failure, capabilities[index]);
         const Obstacle obstacle = failure.verdict.obstacle;
         const bool isAboutDriver = obstacle >= Obstacle::CompressionTooNew && obstacle <= Obstacle::PtxTooNew;
-        const bool isDisagreement = obstacle == Obstacle::NoImage && assessment.anyOwnLoads && severity == Severity::Error && !failure.unit->isVendor;
-        if ((obstacle == Obstacle::NoImage && !isDisagreement) || (isAboutDriver && !driver) || obstacle == Obstacle::InexactOnTegra)
+        const bool isDisagreement = obstacle == Obstacle::NoImage && assessment.anyOwnLoads &&
+                                    severity == Severity::Error && !failure.unit->isVendor;
+        if ((obstacle == Obstacle::NoImage && !isDisagreement) || (isAboutDriver && !driver) ||
+            obstacle == Obstacle::InexactOnTegra)
           continue;
         if (isDisagreement || (isAboutDriver && !loadsNowhere))
           severity = Severity::Warning;
@@ -50,11 +56,15 @@ public:
   Troubles result() && { return std::move(result_); }
 
 private:
-  void add(const Assessment& assessment, const UnitVerdict& unit, Severity severity, const Device& device, std::span<const std::size_t> machines, bool isSelfCheck) {
+  void add(const Assessment& assessment, const UnitVerdict& unit, Severity severity, const Device& device,
+           std::span<const std::size_t> machines, bool isSelfCheck) {
     const Obstacle obstacle = unit.verdict.obstacle;
-    Trouble* trouble = findIf(result_.list, [&](const Trouble& each) { return each.obstacle == obstacle && each.severity == severity && each.isSelfCheck == isSelfCheck; });
+    Trouble* trouble = findIf(result_.list, [&](const Trouble& each) {
+      return each.obstacle == obstacle && each.severity == severity && each.isSelfCheck == isSelfCheck;
+    });
     if (!trouble)
-      trouble = &result_.list.emplace_back(Trouble{.code = &code_, .obstacle = obstacle, .severity = severity, .isSelfCheck = isSelfCheck});
+      trouble = &result_.list.emplace_back(
+          Trouble{.code = &code_, .obstacle = obstacle, .severity = severity, .isSelfCheck = isSelfCheck});
     if (trouble->devices.empty() || trouble->devices.back() != device) {
       trouble->devices.push_back(device);
       appendAll(trouble->machines, machines);

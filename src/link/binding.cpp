@@ -11,13 +11,15 @@ namespace {
 
 bool defines(const SymbolTable& table, const HashedName& name, const Symbol& wanted) {
   return table.mayDefine(name) && table.anyDefinition(name, [&](const Symbol& definition) {
-    return wanted.version.empty() ? !definition.hiddenVersion : definition.version.empty() || definition.version == wanted.version;
+    return wanted.version.empty() ? !definition.hiddenVersion
+                                  : definition.version.empty() || definition.version == wanted.version;
   });
 }
 
 /// Moves the table that has it to the front: a few libraries supply most symbols, and order does not change the answer.
 bool anyDefines(std::vector<const SymbolTable*>& tables, const HashedName& name, const Symbol& wanted) {
-  const auto definer = std::ranges::find_if(tables, [&](const SymbolTable* table) { return defines(*table, name, wanted); });
+  const auto definer =
+      std::ranges::find_if(tables, [&](const SymbolTable* table) { return defines(*table, name, wanted); });
   if (definer == tables.end())
     return false;
   std::rotate(tables.begin(), definer, definer + 1);
@@ -27,30 +29,36 @@ bool anyDefines(std::vector<const SymbolTable*>& tables, const HashedName& name,
 const std::pair<Dependency, std::size_t>* needNamed(const Loaded& loaded, std::string_view name) {
   const bool isDll = loaded.binary->format == Format::Pe;
   const std::string key = isDll ? dllKey(name) : std::string(name);
-  return findIf(loaded.needs, [&](const auto& need) { return isDll ? dllKey(need.first.name) == key : need.first.name == key; });
+  return findIf(loaded.needs,
+                [&](const auto& need) { return isDll ? dllKey(need.first.name) == key : need.first.name == key; });
 }
 
 bool isOutOfSight(const Process& process, std::size_t requester, std::string_view name) {
   return findIf(process.unresolved, [&](const Unresolved& entry) {
-           return entry.requester == requester && entry.dependency.name == name && (entry.reason == Unresolved::Reason::Unchecked || entry.reason == Unresolved::Reason::FromDriver);
+           return entry.requester == requester && entry.dependency.name == name &&
+                  (entry.reason == Unresolved::Reason::Unchecked || entry.reason == Unresolved::Reason::FromDriver);
          }) != nullptr;
 }
 
 /// Follows PE forwarders and Mach-O re-exports.
-bool provides(const Process& process, std::size_t index, std::string_view name, std::set<std::pair<std::size_t, std::string_view>>& visited) {
+bool provides(const Process& process, std::size_t index, std::string_view name,
+              std::set<std::pair<std::size_t, std::string_view>>& visited) {
   constexpr std::size_t longestChain = 1000;
   if (!visited.emplace(index, name).second || visited.size() > longestChain)
     return false;
   const Loaded& library = process.loaded[index];
   const auto through = [&](const std::pair<Dependency, std::size_t>& need, std::string_view inner) {
-    return need.second == noIndex ? isOutOfSight(process, index, need.first.name) : provides(process, need.second, inner, visited);
+    return need.second == noIndex ? isOutOfSight(process, index, need.first.name)
+                                  : provides(process, need.second, inner, visited);
   };
   const bool isOwn = symbolsOf(*library.binary).anyDefinition(HashedName(name), [&](const Symbol& definition) {
     const std::size_t dot = definition.library.rfind('.');
     const auto* target = definition.library.empty() ? nullptr : needNamed(library, definition.library.substr(0, dot));
     return !target || through(*target, definition.library.substr(dot + 1));
   });
-  return isOwn || std::ranges::any_of(library.needs, [&](const auto& need) { return need.first.kind == Dependency::Kind::Reexported && through(need, name); });
+  return isOwn || std::ranges::any_of(library.needs, [&](const auto& need) {
+           return need.first.kind == Dependency::Kind::Reexported && through(need, name);
+         });
 }
 
 /// On Windows and macOS, each import names its library.
@@ -58,7 +66,8 @@ void bindByLibrary(const Process& process, std::size_t requester, std::vector<Un
   const Loaded& loaded = process.loaded[requester];
   for (const Symbol& symbol : symbolsOf(*loaded.binary).imports) {
     const auto* need = symbol.weak || symbol.library.empty() ? nullptr : needNamed(loaded, symbol.library);
-    if (std::set<std::pair<std::size_t, std::string_view>> visited; need && need->second != noIndex && !provides(process, need->second, symbol.name, visited))
+    if (std::set<std::pair<std::size_t, std::string_view>> visited;
+        need && need->second != noIndex && !provides(process, need->second, symbol.name, visited))
       unbound.push_back({requester, symbol, need->second});
   }
 }
@@ -67,7 +76,8 @@ void bindByLibrary(const Process& process, std::size_t requester, std::vector<Un
 
 bool definesFor(const Binary& provider, const Symbol& wanted) {
   const SymbolTable& table = symbolsOf(provider);
-  return wanted.name.empty() ? includes(table.versionsDefined, wanted.version) : defines(table, HashedName(wanted.name), wanted);
+  return wanted.name.empty() ? includes(table.versionsDefined, wanted.version)
+                             : defines(table, HashedName(wanted.name), wanted);
 }
 
 void Binder::bindElf(const Process& process, std::size_t requester, std::vector<Unbound>& unbound) const {
@@ -82,7 +92,9 @@ void Binder::bindElf(const Process& process, std::size_t requester, std::vector<
     const std::size_t provider = providerOf(need.library);
     const Symbol node{.version = need.version, .library = need.library};
     // A library with no versions at all only gets a warning from ld.so here.
-    const bool lacksNode = provider != noIndex && !need.weak && !symbolsOf(*process.loaded[provider].binary).versionsDefined.empty() && !definesFor(*process.loaded[provider].binary, node);
+    const bool lacksNode = provider != noIndex && !need.weak &&
+                           !symbolsOf(*process.loaded[provider].binary).versionsDefined.empty() &&
+                           !definesFor(*process.loaded[provider].binary, node);
     if (lacksNode)
       unbound.push_back({requester, node, provider});
     if (lacksNode || provider == noIndex)

@@ -8,7 +8,8 @@ namespace abicheck {
 namespace {
 
 bool hasRegisteredCode(const Binary& binary) {
-  return findIf(binary.modules, [](const Module& module) { return module.placement == Placement::Registered; }) != nullptr;
+  return findIf(binary.modules, [](const Module& module) { return module.placement == Placement::Registered; }) !=
+         nullptr;
 }
 
 } // namespace
@@ -28,22 +29,26 @@ const VendorLibrary* vendorOf(const Binary& binary) {
 
 const VendorLibrary* vendorOfArchive(const InputFile& file) {
   const Bytes& index = file.archiveIndex;
-  const Bytes names = file.problems.guarded([&] { return file.path; }, [&] { return index.load("the archive's index"); });
+  const Bytes names =
+      file.problems.guarded([&] { return file.path; }, [&] { return index.load("the archive's index"); });
   return findIf(vendorLibraries(), [&](const VendorLibrary& library) {
     return !library.marker.empty() && names.find(std::string(library.marker) + '\0') < names.size();
   });
 }
 
 bool importsCuda(const Binary& binary) {
-  return findIf(binary.linkage.dependencies, [](const Dependency& dependency) {
-           const std::string stem = LibraryName(dependency.name).stem;
-           return stem == "cuda" || stem == "nvcuda" || stem == "cudart";
-         }) ||
-         symbolsOf(binary).importsAnyStartingWith({"cuModuleLoad", "cuLibraryLoad", "cuLinkAdd", "cudaLibraryLoad", "__cudaRegisterFatBinary"});
+  return findIf(binary.linkage.dependencies,
+                [](const Dependency& dependency) {
+                  const std::string stem = LibraryName(dependency.name).stem;
+                  return stem == "cuda" || stem == "nvcuda" || stem == "cudart";
+                }) ||
+         symbolsOf(binary).importsAnyStartingWith(
+             {"cuModuleLoad", "cuLibraryLoad", "cuLinkAdd", "cudaLibraryLoad", "__cudaRegisterFatBinary"});
 }
 
 bool hasStaticRuntime(const Binary& binary) {
-  return binary.isLinked() && hasRegisteredCode(binary) && !symbolsOf(binary).importsAnyStartingWith({"__cudaRegisterFatBinary", "__tgt_register"});
+  return binary.isLinked() && hasRegisteredCode(binary) &&
+         !symbolsOf(binary).importsAnyStartingWith({"__cudaRegisterFatBinary", "__tgt_register"});
 }
 
 std::optional<Toolkit> newestToolkitOf(const Binary& binary) {
@@ -79,7 +84,8 @@ bool isStubDriver(const Binary& binary) {
   // The whole API, and no way to reach the kernel.
   constexpr std::size_t wholeApi = 50;
   const SymbolTable& symbols = symbolsOf(binary);
-  return binary.format == Format::Elf && std::ranges::all_of(symbols.imports, &Symbol::weak) && symbols.exports().size() >= wholeApi;
+  return binary.format == Format::Elf && std::ranges::all_of(symbols.imports, &Symbol::weak) &&
+         symbols.exports().size() >= wholeApi;
 }
 
 std::vector<Dependency> librariesOpenedBy(const Binary& binary) {

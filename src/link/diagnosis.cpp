@@ -18,11 +18,13 @@ public:
   void attribute(const Symbol& symbol, SymbolFault& fault) {
     // Each search reads whole symbol tables, and a few twins prove the point.
     constexpr int mostSearches = 24;
-    const std::string base = symbol.name.starts_with("_Z") && searches_[fault.requester]++ < mostSearches ? baseName(symbol.name) : "";
+    const std::string base =
+        symbol.name.starts_with("_Z") && searches_[fault.requester]++ < mostSearches ? baseName(symbol.name) : "";
     if (base.empty())
       return;
     const std::string qualified = qualifiedName(symbol.name);
-    const bool isDistinctive = contains(qualified, "::") && !contains(qualified, "operator") && !qualified.starts_with("std::");
+    const bool isDistinctive =
+        contains(qualified, "::") && !contains(qualified, "operator") && !qualified.starts_with("std::");
     const std::string mangledBase = format("{}{}", base.size(), base);
     for (const auto& [dependency, index] : process_.loaded[fault.requester].needs) {
       for (const Symbol& other : index == noIndex ? std::span<const Symbol>() : exportsOf(index)) {
@@ -30,7 +32,12 @@ public:
           continue;
         const bool isAbiTwin = areStringAbiTwins(symbol.name, other.name);
         if (isAbiTwin || (isDistinctive && fault.twin.empty() && qualifiedName(other.name) == qualified))
-          fault = {&process_, isAbiTwin ? SymbolFault::Kind::StringAbi : SymbolFault::Kind::OtherSignature, fault.requester, index, {}, other.name};
+          fault = {&process_,
+                   isAbiTwin ? SymbolFault::Kind::StringAbi : SymbolFault::Kind::OtherSignature,
+                   fault.requester,
+                   index,
+                   {},
+                   other.name};
         if (isAbiTwin)
           return;
       }
@@ -52,17 +59,24 @@ private:
 
 } // namespace
 
-bool isDeviceLinkSymbol(std::string_view name) { return name.starts_with("__cudaRegisterLinkedBinary") || name.starts_with("__fatbinwrap_"); }
+bool isDeviceLinkSymbol(std::string_view name) {
+  return name.starts_with("__cudaRegisterLinkedBinary") || name.starts_with("__fatbinwrap_");
+}
 
 std::vector<SymbolFault> diagnoseSymbols(const Process& process, const Binder& binder) {
-  const bool lacksDriver = findIf(process.unresolved, [](const Unresolved& name) { return name.reason == Unresolved::Reason::FromDriver && name.dependency.kind != Dependency::Kind::Opened; }) != nullptr;
+  const bool lacksDriver =
+      findIf(process.unresolved, [](const Unresolved& name) {
+        return name.reason == Unresolved::Reason::FromDriver && name.dependency.kind != Dependency::Kind::Opened;
+      }) != nullptr;
   std::vector<SymbolFault> faults;
   std::map<std::tuple<std::size_t, std::size_t, SymbolFault::Kind>, std::size_t> indexOf;
   TwinFinder twins(process);
   for (const Unbound& unbound : binder.unboundIn(process)) {
     if (lacksDriver && isDriverSymbol(unbound.symbol.name))
       continue;
-    SymbolFault fault{&process, unbound.provider == noIndex ? SymbolFault::Kind::Unattributed : SymbolFault::Kind::Provider, unbound.requester, unbound.provider};
+    SymbolFault fault{&process,
+                      unbound.provider == noIndex ? SymbolFault::Kind::Unattributed : SymbolFault::Kind::Provider,
+                      unbound.requester, unbound.provider};
     if (isDeviceLinkSymbol(unbound.symbol.name))
       fault.kind = SymbolFault::Kind::DeviceLink;
     else
@@ -74,8 +88,10 @@ std::vector<SymbolFault> diagnoseSymbols(const Process& process, const Binder& b
   }
   // Once a twin has named the provider, the file's other C++ imports are most likely more of the same.
   std::erase_if(faults, [&, all = faults](const SymbolFault& fault) {
-    return fault.kind == SymbolFault::Kind::Unattributed && std::ranges::all_of(fault.symbols, [](const Symbol& symbol) { return symbol.name.starts_with("_Z"); }) &&
-           findIf(all, [&](const SymbolFault& other) { return other.requester == fault.requester && !other.twin.empty(); });
+    return fault.kind == SymbolFault::Kind::Unattributed &&
+           std::ranges::all_of(fault.symbols, [](const Symbol& symbol) { return symbol.name.starts_with("_Z"); }) &&
+           findIf(all,
+                  [&](const SymbolFault& other) { return other.requester == fault.requester && !other.twin.empty(); });
   });
   return faults;
 }

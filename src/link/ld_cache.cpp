@@ -20,7 +20,8 @@ LdCache::LdCache(const Bytes& bytes) : content_(bytes.load("ld.so.cache")) {
   const std::uint64_t size = std::uint64_t{word(20)} * 24;
   content_.require(48, size, field);
   for (std::uint64_t offset = 48; offset < 48 + size; offset += 24)
-    entries_.emplace_back(content_.stringAt(word(offset + 4), "a name in ld.so.cache"), content_.stringAt(word(offset + 8), "a path in ld.so.cache"));
+    entries_.emplace_back(content_.stringAt(word(offset + 4), "a name in ld.so.cache"),
+                          content_.stringAt(word(offset + 8), "a path in ld.so.cache"));
 }
 
 std::vector<std::string_view> LdCache::pathsOf(std::string_view name) const {

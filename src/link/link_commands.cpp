@@ -39,7 +39,8 @@ std::vector<LinkCommand> readLinkScript(const Inventory& inventory, const std::s
 
 /// `build OUTPUT: RULE INPUTS | LIBRARIES || ORDER`, where the rule's name has "link" in it.
 std::vector<LinkCommand> readNinja(const Inventory& inventory, const std::string& script) {
-  const std::string text = replaceAll(replaceAll(replaceAll(inventory.tree().readText(script), "\r", ""), "$\n", ""), "$:", "\1");
+  const std::string text =
+      replaceAll(replaceAll(replaceAll(inventory.tree().readText(script), "\r", ""), "$\n", ""), "$:", "\1");
   std::vector<LinkCommand> commands;
   for (const std::string_view line : split(text, "\n")) {
     const std::size_t colon = line.find(':');
@@ -48,7 +49,8 @@ std::vector<LinkCommand> readNinja(const Inventory& inventory, const std::string
     const std::string inputs = replaceAll(line.substr(colon + 1, line.find("||") - colon - 1), "$ ", "\2");
     const auto words = split(inputs, " |");
     const std::string rule = words.empty() ? "" : lowercase(words[0].substr(0, words[0].find("__")));
-    if (!contains(rule, "link") || contains(rule, "static") || contains(rule, "symlink") || contains(rule, "device") || contains(rule, "devlink"))
+    if (!contains(rule, "link") || contains(rule, "static") || contains(rule, "symlink") || contains(rule, "device") ||
+        contains(rule, "devlink"))
       continue;
     // Ninja keeps the command apart from its inputs. CMake links CUDA with the host compiler; others may not.
     LinkCommand& command = commands.emplace_back(LinkCommand{script, !contains(words[0], "_LINKER__")});

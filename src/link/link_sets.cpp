@@ -8,10 +8,13 @@
 namespace abicheck {
 namespace {
 
-int closeness(const Binary& left, const Binary& right) { return left.file == right.file ? INT32_MAX : sharedDepth(left.file->location, right.file->location); }
+int closeness(const Binary& left, const Binary& right) {
+  return left.file == right.file ? INT32_MAX : sharedDepth(left.file->location, right.file->location);
+}
 
 /// Each input that does not fit the largest group among them.
-void findOddOnes(const std::vector<const Binary*>& inputs, const LinkSets::Fits& fits, const std::string& evidence, std::vector<LinkConflict>& conflicts) {
+void findOddOnes(const std::vector<const Binary*>& inputs, const LinkSets::Fits& fits, const std::string& evidence,
+                 std::vector<LinkConflict>& conflicts) {
   constexpr std::size_t mostGroups = 16;
   std::vector<std::pair<const Binary*, std::size_t>> groups;
   for (const Binary* input : inputs) {
@@ -23,9 +26,14 @@ void findOddOnes(const std::vector<const Binary*>& inputs, const LinkSets::Fits&
     if (isNew && groups.size() < mostGroups)
       groups.emplace_back(input, 1);
   }
-  std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return std::tuple(!group.first->mustMatch.empty(), group.second, group.first->abi.pointerBits); });
+  std::ranges::stable_sort(groups, std::greater(), [](const auto& group) {
+    return std::tuple(!group.first->mustMatch.empty(), group.second, group.first->abi.pointerBits);
+  });
   for (const Binary* input : inputs) {
-    const auto hasFittingSlice = [&] { return input->file->isUniversal && findIf(input->file->binaries, [&](const auto& slice) { return fits(*slice, *groups[0].first); }); };
+    const auto hasFittingSlice = [&] {
+      return input->file->isUniversal &&
+             findIf(input->file->binaries, [&](const auto& slice) { return fits(*slice, *groups[0].first); });
+    };
     if (!fits(*input, *groups[0].first) && !hasFittingSlice())
       conflicts.push_back({input, groups[0].first, evidence});
   }
@@ -82,7 +90,8 @@ bool LinkSets::isStandard(std::string_view name) const {
     return found;
   });
   const bool isReserved = name.starts_with('_') && !name.starts_with("_Z") && !name.starts_with("__cuda");
-  return isReserved || name == "main" || name == "atexit" || findIf(runtimes, [&](const Binary* runtime) { return symbolsOf(*runtime).defines(name); });
+  return isReserved || name == "main" || name == "atexit" ||
+         findIf(runtimes, [&](const Binary* runtime) { return symbolsOf(*runtime).defines(name); });
 }
 
 std::vector<LinkConflict> LinkSets::conflictsBySymbol(const Fits& fits) const {
@@ -108,9 +117,12 @@ std::vector<LinkConflict> LinkSets::conflictsBySymbol(const Fits& fits) const {
           nearest = definer;
       }
       // A definition that lies nearer to a user that it fits is part of another, complete build.
-      const auto ownsIt = [&](const Binary* other) { return fits(*other, *nearest) && closeness(*other, *nearest) > closeness(*user, *nearest); };
+      const auto ownsIt = [&](const Binary* other) {
+        return fits(*other, *nearest) && closeness(*other, *nearest) > closeness(*user, *nearest);
+      };
       if (nearest && !findIf(needers, ownsIt) && !isStandard(name))
-        found.push_back({nearest, user, format("{} needs {}, which only {} defines", user->path(), demangle(name), nearest->path())});
+        found.push_back({nearest, user,
+                         format("{} needs {}, which only {} defines", user->path(), demangle(name), nearest->path())});
     }
     return found;
   });
@@ -130,7 +142,8 @@ std::vector<LinkConflict> LinkSets::conflicts(const Fits& fits) const {
     std::vector<const Binary*> inputs;
     for (const InputFile* file : command.inputs)
       addLinkable(*file, inputs);
-    findOddOnes(inputs, fits, format("{} links them together", loader_.inventory().tree().display(command.script)), all);
+    findOddOnes(inputs, fits, format("{} links them together", loader_.inventory().tree().display(command.script)),
+                all);
   }
   // Reading every symbol table is worth it only if the tree holds two kinds of code at all.
   std::map<Os, std::vector<const Binary*>> byOs;

@@ -11,8 +11,13 @@ namespace {
 
 std::string_view standardInterpreter(const Abi& abi) {
   constexpr std::pair<std::string_view, std::string_view> interpreters[] = {
-      {"x86_64", "/lib64/ld-linux-x86-64.so.2"}, {"i386", "/lib/ld-linux.so.2"}, {"aarch64", "/lib/ld-linux-aarch64.so.1"},
-      {"arm", "/lib/ld-linux-armhf.so.3"}, {"powerpc64le", "/lib64/ld64.so.2"}, {"s390x", "/lib/ld64.so.1"}, {"riscv64", "/lib/ld-linux-riscv64-lp64d.so.1"}};
+      {"x86_64", "/lib64/ld-linux-x86-64.so.2"},
+      {"i386", "/lib/ld-linux.so.2"},
+      {"aarch64", "/lib/ld-linux-aarch64.so.1"},
+      {"arm", "/lib/ld-linux-armhf.so.3"},
+      {"powerpc64le", "/lib64/ld64.so.2"},
+      {"s390x", "/lib/ld64.so.1"},
+      {"riscv64", "/lib/ld-linux-riscv64-lp64d.so.1"}};
   if (abi.arch == "x86_64" && abi.pointerBits == 32)
     return "/libx32/ld-linux-x32.so.2";
   const auto* row = findIf(interpreters, [&](const auto& entry) { return entry.first == abi.arch; });
@@ -39,15 +44,19 @@ std::vector<std::string> hardwareLevels(const Abi& abi) {
 
 /// Built for musl, Android or a BSD.
 bool needsAnotherLibc(const Binary& binary) {
-  const auto isOther = [](const Dependency& dependency) { return dependency.name == "libc.so" || dependency.name.starts_with("libc.musl"); };
-  return binary.abi.os != Os::Linux || contains(binary.linkage.interpreter, "ld-musl") || binary.linkage.interpreter.starts_with("/system/") || findIf(binary.linkage.dependencies, isOther);
+  const auto isOther = [](const Dependency& dependency) {
+    return dependency.name == "libc.so" || dependency.name.starts_with("libc.musl");
+  };
+  return binary.abi.os != Os::Linux || contains(binary.linkage.interpreter, "ld-musl") ||
+         binary.linkage.interpreter.starts_with("/system/") || findIf(binary.linkage.dependencies, isOther);
 }
 
 class LinuxPlatform final : public Platform {
 public:
   using Platform::Platform;
 
-  void search(const Process& process, std::size_t requester, const std::string& name, const Try& attempt) const override {
+  void search(const Process& process, std::size_t requester, const std::string& name,
+              const Try& attempt) const override {
     const Search search{*this, process, requester, name, attempt, systemFor(process.entryBinary().abi)};
     if (contains(name, "/"))
       search.tryEntry(name, {"", Route::Path, requester}, false);
@@ -55,14 +64,18 @@ public:
       search.run();
   }
 
-  bool isUnchecked(const Process& process, std::size_t, const std::string&) const override { return isForeign(process); }
+  bool isUnchecked(const Process& process, std::size_t, const std::string&) const override {
+    return isForeign(process);
+  }
 
   std::vector<std::pair<std::string, Route>> loadedFirst(const Process& process) const override {
     std::vector<std::pair<std::string, Route>> first;
     const Binary& entry = process.entryBinary();
     if (entry.linkage.dependencies.empty() && entry.linkage.interpreter.empty())
       return first;
-    const std::string preloads = options_.ldPreload + " " + systemPreloads_.get([&] { return tree_.readText(tree_.inSysroot("/etc/ld.so.preload")); });
+    const std::string preloads = options_.ldPreload + " " + systemPreloads_.get([&] {
+      return tree_.readText(tree_.inSysroot("/etc/ld.so.preload"));
+    });
     for (const std::string_view name : split(isForeign(process) ? "" : std::string_view(preloads), " :\t\n"))
       first.emplace_back(name, Route::Preload);
     if (process.isProgram() && !entry.linkage.interpreter.empty())
@@ -84,9 +97,11 @@ private:
   const System& systemFor(const Abi& abi) const {
     return systems_.get(abi, [&] {
       System system{false, abi.pointerBits == 64 ? "lib64" : "lib", hardwareLevels(abi)};
-      if (const FileTree::Node& interpreter = tree_.resolve(tree_.inSysroot(standardInterpreter(abi))); interpreter.type == FileType::Regular) {
+      if (const FileTree::Node& interpreter = tree_.resolve(tree_.inSysroot(standardInterpreter(abi)));
+          interpreter.type == FileType::Regular) {
         system.isPresent = true;
-        std::string_view folder = folderOf(interpreter.location).substr(std::min(tree_.sysroot().size(), folderOf(interpreter.location).size()));
+        std::string_view folder = folderOf(interpreter.location)
+                                      .substr(std::min(tree_.sysroot().size(), folderOf(interpreter.location).size()));
         consume(folder, "/usr");
         if (consume(folder, "/"))
           system.lib = folder;
@@ -96,13 +111,16 @@ private:
   }
 
   bool isForeign(const Process& process) const {
-    return tree_.sysroot().empty() && (!systemFor(process.entryBinary().abi).isPresent || needsAnotherLibc(process.entryBinary()));
+    return tree_.sysroot().empty() &&
+           (!systemFor(process.entryBinary().abi).isPresent || needsAnotherLibc(process.entryBinary()));
   }
 
   const LdCache& cache() const {
     return cache_.get([&] {
       const std::string path = tree_.inSysroot("/etc/ld.so.cache");
-      return tree_.exists(path) ? problems_.guarded([&] { return tree_.display(path); }, [&] { return LdCache(tree_.open(path)); }) : LdCache();
+      return tree_.exists(path)
+                 ? problems_.guarded([&] { return tree_.display(path); }, [&] { return LdCache(tree_.open(path)); })
+                 : LdCache();
     });
   }
 
@@ -130,15 +148,20 @@ private:
       const bool isAbsolute = entry.starts_with('/');
       if (contains(entry, "$")) {
         const std::string_view origin = folderOf(process.loaded[candidate.owner].from.path);
-        for (const auto& [variable, value] : {std::pair<std::string_view, std::string_view>("LIB", system.lib), {"PLATFORM", process.entryBinary().abi.arch}, {"ORIGIN", origin}})
+        for (const auto& [variable, value] : {std::pair<std::string_view, std::string_view>("LIB", system.lib),
+                                              {"PLATFORM", process.entryBinary().abi.arch},
+                                              {"ORIGIN", origin}})
           entry = replaceAll(replaceAll(entry, format("${{{}}}", variable), value), format("${}", variable), value);
       }
       candidate.path = joinPath(currentFolder(), isFolder ? joinPath(entry, name) : entry);
-      return isAbsolute ? platform.tryAbsolute(process, requester, candidate, [&](const Candidate& file) { return tryFile(file); }) : tryFile(candidate);
+      return isAbsolute ? platform.tryAbsolute(process, requester, candidate,
+                                               [&](const Candidate& file) { return tryFile(file); })
+                        : tryFile(candidate);
     }
 
     bool tryEntries(const std::vector<std::string>& entries, Route route, std::size_t owner) const {
-      return std::ranges::any_of(entries, [&](const std::string& entry) { return tryEntry(entry, {"", route, owner}); });
+      return std::ranges::any_of(entries,
+                                 [&](const std::string& entry) { return tryEntry(entry, {"", route, owner}); });
     }
 
     bool tryRpaths() const {
@@ -159,7 +182,9 @@ private:
       if (options.ldLibraryPath.empty() || platform.isForeign(process))
         return false;
       const std::string list = replaceAll(options.ldLibraryPath, ";", ":");
-      return std::ranges::any_of(splitKeepingEmpty(list, ':'), [&](std::string_view entry) { return tryEntry(std::string(entry), {"", Route::LibraryPath, 0}); });
+      return std::ranges::any_of(splitKeepingEmpty(list, ':'), [&](std::string_view entry) {
+        return tryEntry(std::string(entry), {"", Route::LibraryPath, 0});
+      });
     }
 
     /// Once a package is installed, ldconfig finds its libraries.
@@ -168,14 +193,16 @@ private:
       if (package.empty())
         return false;
       const std::string multiarch = format("/usr/lib/{}-linux-gnu", process.entryBinary().abi.arch);
-      return std::ranges::any_of(std::vector<std::string>{"/usr/local/lib", multiarch, "/usr/lib64", "/usr/lib"}, [&](const std::string& folder) {
-        return attempt({format("{}{}/{}", package, folder, name), Route::SystemFolder});
-      });
+      return std::ranges::any_of(std::vector<std::string>{"/usr/local/lib", multiarch, "/usr/lib64", "/usr/lib"},
+                                 [&](const std::string& folder) {
+                                   return attempt({format("{}{}/{}", package, folder, name), Route::SystemFolder});
+                                 });
     }
 
     bool tryCache() const {
       for (const std::string_view path : platform.cache().pathsOf(name)) {
-        const bool needsAnotherProcessor = contains(path, "/glibc-hwcaps/") && !includes(system.levels, fileName(folderOf(path)));
+        const bool needsAnotherProcessor =
+            contains(path, "/glibc-hwcaps/") && !includes(system.levels, fileName(folderOf(path)));
         if (!needsAnotherProcessor && attempt({platform.tree_.inSysroot(path), Route::Cache}))
           return true;
       }
@@ -184,7 +211,8 @@ private:
 
     void run() const {
       const Linkage& linkage = process.loaded[requester].binary->linkage;
-      if ((!linkage.runpath && tryRpaths()) || tryLibraryPath() || (linkage.runpath && tryEntries(*linkage.runpath, Route::Runpath, requester)))
+      if ((!linkage.runpath && tryRpaths()) || tryLibraryPath() ||
+          (linkage.runpath && tryEntries(*linkage.runpath, Route::Runpath, requester)))
         return;
       if (linkage.skipsDefaultFolders || tryPackage() || platform.isForeign(process) || tryCache())
         return;
@@ -207,6 +235,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Platform> makeLinuxPlatform(const Inventory& inventory, const LoaderOptions& options) { return std::make_unique<LinuxPlatform>(inventory, options); }
+std::unique_ptr<Platform> makeLinuxPlatform(const Inventory& inventory, const LoaderOptions& options) {
+  return std::make_unique<LinuxPlatform>(inventory, options);
+}
 
 } // namespace abicheck

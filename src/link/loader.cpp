@@ -10,14 +10,17 @@
 namespace abicheck {
 
 const Binary* loadableIn(const InputFile& file, const Binary& user) {
-  const auto* found = findIf(file.binaries, [&](const auto& binary) { return binary->isLinked() && binary->format == user.format && binary->abi.sameMachine(user.abi); });
+  const auto* found = findIf(file.binaries, [&](const auto& binary) {
+    return binary->isLinked() && binary->format == user.format && binary->abi.sameMachine(user.abi);
+  });
   return found && !file.isArchive ? found->get() : nullptr;
 }
 
 /// One breadth-first walk over an entry point's dependencies.
 class Loader::Run {
 public:
-  Run(const Loader& loader, Process& process, const Binary& entry) : loader_(loader), platform_(loader.platformOf(entry)), process_(process) {
+  Run(const Loader& loader, Process& process, const Binary& entry)
+      : loader_(loader), platform_(loader.platformOf(entry)), process_(process) {
     for (std::size_t index = 0; index < process.loaded.size(); ++index)
       if (!process.loaded[index].isLate)
         remember(index);
@@ -98,7 +101,8 @@ private:
     }
     if (const auto known = byBinary_.find(binary); known != byBinary_.end())
       return byName_[platform_.keyOf(dependency.name)] = known->second;
-    const bool isLate = process_.loaded[requester].isLate || dependency.kind == Dependency::Kind::Delayed || dependency.kind == Dependency::Kind::Opened;
+    const bool isLate = process_.loaded[requester].isLate || dependency.kind == Dependency::Kind::Delayed ||
+                        dependency.kind == Dependency::Kind::Opened;
     return add({binary, from, dependency.name, requester, isLate});
   }
 
@@ -118,7 +122,9 @@ private:
         found = {binary, candidate};
         return true;
       }
-      const bool isOtherArchitecture = !file->isArchive && findIf(file->binaries, [&](const auto& other) { return other->format == user.format && other->isLinked(); });
+      const bool isOtherArchitecture = !file->isArchive && findIf(file->binaries, [&](const auto& other) {
+        return other->format == user.format && other->isLinked();
+      });
       if (!isOtherArchitecture && !platform_.skipsUnusable()) {
         failure.reason = Unresolved::Reason::Unusable;
         failure.rejected = {candidate};
@@ -134,9 +140,11 @@ private:
   Found find(Unresolved& failure) const {
     const std::string& name = failure.dependency.name;
     Found found = search(failure);
-    const bool isFromSystem = found.first && (found.second.route == Route::Cache || found.second.route == Route::SystemFolder);
+    const bool isFromSystem =
+        found.first && (found.second.route == Route::Cache || found.second.route == Route::SystemFolder);
     // `import torch` loads the environment's CUDA libraries before anything can ask the system for them.
-    if ((found.first && !(isFromSystem && process_.environment && findVendorLibrary(name))) || failure.reason == Unresolved::Reason::Unusable)
+    if ((found.first && !(isFromSystem && process_.environment && findVendorLibrary(name))) ||
+        failure.reason == Unresolved::Reason::Unusable)
       return found;
     if (isDriverLibrary(name)) {
       if (failure.rejected.empty() || failure.rejected.back().route == Route::SystemFolder)
@@ -145,10 +153,13 @@ private:
     }
     if (!process_.isProgram() || failure.dependency.kind == Dependency::Kind::Opened)
       for (const Binary* copy : loader_.copiesOf(process_, failure.requester, name))
-        if (copy->abi.sameMachine(process_.entryBinary().abi) && (!process_.isProgram() || folderOf(copy->file->location) == folderOf(process_.loaded[failure.requester].binary->file->location)))
+        if (copy->abi.sameMachine(process_.entryBinary().abi) &&
+            (!process_.isProgram() ||
+             folderOf(copy->file->location) == folderOf(process_.loaded[failure.requester].binary->file->location)))
           return {copy, {copy->file->location, Route::Elsewhere}};
     // On Windows, a system DLL of the wrong architecture is passed over for the system's own.
-    if (!found.first && (failure.rejected.empty() || process_.entryBinary().format == Format::Pe) && platform_.isUnchecked(process_, failure.requester, name))
+    if (!found.first && (failure.rejected.empty() || process_.entryBinary().format == Format::Pe) &&
+        platform_.isUnchecked(process_, failure.requester, name))
       failure.reason = Unresolved::Reason::Unchecked;
     return found;
   }
@@ -161,12 +172,14 @@ private:
 };
 
 Loader::Loader(const Inventory& inventory, LoaderOptions options)
-    : inventory_(inventory), options_(std::move(options)), environments_(inventory.tree()), linux_(makeLinuxPlatform(inventory, options_)),
-      mac_(makeMacPlatform(inventory, options_)), windows_(makeWindowsPlatform(inventory, options_)) {
+    : inventory_(inventory), options_(std::move(options)), environments_(inventory.tree()),
+      linux_(makeLinuxPlatform(inventory, options_)), mac_(makeMacPlatform(inventory, options_)),
+      windows_(makeWindowsPlatform(inventory, options_)) {
   for (const Binary* binary : inventory.binaries()) {
     if (binary->role != Role::Library || binary->file->isArchive)
       continue;
-    std::vector<std::string> names = mapped(binary->file->names, [](const std::string& name) { return lowercase(fileName(name)); });
+    std::vector<std::string> names =
+        mapped(binary->file->names, [](const std::string& name) { return lowercase(fileName(name)); });
     names.push_back(lowercase(fileName(binary->linkage.name)));
     sortUnique(names);
     for (const std::string& name : names)
@@ -180,7 +193,8 @@ const Platform& Loader::platformOf(const Binary& binary) const {
   return binary.format == Format::MachO ? *mac_ : *linux_;
 }
 
-std::vector<const Binary*> Loader::copiesOf(const Process& process, std::size_t requester, std::string_view name) const {
+std::vector<const Binary*> Loader::copiesOf(const Process& process, std::size_t requester,
+                                            std::string_view name) const {
   const Binary& user = *process.loaded[requester].binary;
   const FileTree& tree = inventory_.tree();
   std::vector<const Binary*> copies;
@@ -196,8 +210,11 @@ std::vector<const Binary*> Loader::copiesOf(const Process& process, std::size_t 
   // NVRTC looks for its builtins beside itself.
   if (LibraryName(name).stem == "nvrtc-builtins")
     addFrom(folderOf(user.file->location));
-  std::erase_if(copies, [&](const Binary* copy) { return copy->format != user.format || fileName(folderOf(copy->file->location)) == "stubs"; });
-  std::ranges::stable_sort(copies, std::greater(), [&](const Binary* copy) { return sharedDepth(copy->file->location, user.file->location); });
+  std::erase_if(copies, [&](const Binary* copy) {
+    return copy->format != user.format || fileName(folderOf(copy->file->location)) == "stubs";
+  });
+  std::ranges::stable_sort(copies, std::greater(),
+                           [&](const Binary* copy) { return sharedDepth(copy->file->location, user.file->location); });
   return copies;
 }
 
@@ -211,7 +228,8 @@ const Binary* Loader::systemLibrary(const Abi& abi, const std::string& name) con
   return copies.empty() ? nullptr : copies[0];
 }
 
-std::vector<const Binary*> Loader::copiesOnSearchPath(const Process& process, std::size_t requester, const std::string& name) const {
+std::vector<const Binary*> Loader::copiesOnSearchPath(const Process& process, std::size_t requester,
+                                                      const std::string& name) const {
   const Binary& user = process.entryBinary();
   std::vector<const Binary*> copies;
   platformOf(user).search(process, requester, name, [&](const Candidate& candidate) {
@@ -228,7 +246,8 @@ Process Loader::load(const Binary& entry, const std::string& path, const Binary*
     if (const InputFile* interpreter = inventory_.fileAt(environment->interpreter()))
       host = loadableIn(*interpreter, entry);
   Process process;
-  if (host && entry.role != Role::Program && host->role == Role::Program && host->format == entry.format && host->abi.sameMachine(entry.abi))
+  if (host && entry.role != Role::Program && host->role == Role::Program && host->format == entry.format &&
+      host->abi.sameMachine(entry.abi))
     process = hosts_.get(host, [&] { return load(*host, host->file->location, nullptr); });
   process.environment = environment ? environment : process.environment;
   Run(*this, process, entry).load(entry, path);
@@ -257,7 +276,8 @@ std::vector<Process> Loader::loadAll(const Binary* host, const std::optional<Abi
   std::vector<const Binary*> entries;
   std::unordered_set<std::string> wanted;
   for (const Binary* binary : inventory_.binaries()) {
-    if (binary->isLinked() && !binary->file->isArchive && !(abi && binary->file->isUniversal && !binary->abi.sameMachine(*abi))) {
+    if (binary->isLinked() && !binary->file->isArchive &&
+        !(abi && binary->file->isUniversal && !binary->abi.sameMachine(*abi))) {
       entries.push_back(binary);
       for (const Dependency& dependency : binary->linkage.dependencies)
         wanted.insert(lowercase(fileName(dependency.name)));
@@ -266,9 +286,11 @@ std::vector<Process> Loader::loadAll(const Binary* host, const std::optional<Abi
   // What nothing asks for is an entry point for certain. Loading those first shows which of the rest are too.
   const auto rest = std::ranges::stable_partition(entries, [&](const Binary* binary) {
     const auto isWanted = [&](std::string_view name) { return wanted.contains(lowercase(fileName(name))); };
-    return binary->role == Role::Program || binary->file->named || !(isWanted(binary->linkage.name) || std::ranges::any_of(binary->file->names, isWanted));
+    return binary->role == Role::Program || binary->file->named ||
+           !(isWanted(binary->linkage.name) || std::ranges::any_of(binary->file->names, isWanted));
   });
-  std::vector<Process> processes = parallelMapped(std::span(entries.begin(), rest.begin()), [&](const Binary* binary) { return loadByBestName(*binary, host); });
+  std::vector<Process> processes = parallelMapped(std::span(entries.begin(), rest.begin()),
+                                                  [&](const Binary* binary) { return loadByBestName(*binary, host); });
   std::unordered_set<const Binary*> covered;
   const auto cover = [&](const Process& process) {
     for (std::size_t index = process.entry; index < process.loaded.size(); ++index)

@@ -21,7 +21,8 @@ public:
   /// Libraries called `name` in the checked tree or the process's environment, nearest first.
   std::vector<const Binary*> copiesOf(const Process& process, std::size_t requester, std::string_view name) const;
   /// Every copy of `name` that the requester's search passes, the winner first.
-  std::vector<const Binary*> copiesOnSearchPath(const Process& process, std::size_t requester, const std::string& name) const;
+  std::vector<const Binary*> copiesOnSearchPath(const Process& process, std::size_t requester,
+                                                const std::string& name) const;
   /// The library that a program of this ABI gets from the system under `name`.
   const Binary* systemLibrary(const Abi& abi, const std::string& name) const;
 

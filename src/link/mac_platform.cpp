@@ -10,7 +10,8 @@ class MacPlatform final : public Platform {
 public:
   using Platform::Platform;
 
-  void search(const Process& process, std::size_t requester, const std::string& name, const Try& attempt) const override {
+  void search(const Process& process, std::size_t requester, const std::string& name,
+              const Try& attempt) const override {
     for (const std::string& folder : options_.libraryPath)
       if (attempt({joinPath(folder, fileName(name)), Route::LibraryPath}))
         return;
@@ -29,11 +30,14 @@ public:
 
   bool isUnchecked(const Process& process, std::size_t requester, const std::string& name) const override {
     const auto isOutOfSight = [&](std::string_view path) {
-      return (path.starts_with('/') && tree_.sysroot().empty()) || (path.starts_with("@executable_path") && !programOf(process));
+      return (path.starts_with('/') && tree_.sysroot().empty()) ||
+             (path.starts_with("@executable_path") && !programOf(process));
     };
-    if (name.starts_with("/usr/lib/") || name.starts_with("/System/") || isOutOfSight(name) || (!contains(name, "/") && tree_.sysroot().empty()))
+    if (name.starts_with("/usr/lib/") || name.starts_with("/System/") || isOutOfSight(name) ||
+        (!contains(name, "/") && tree_.sysroot().empty()))
       return true;
-    for (std::size_t owner = requester; name.starts_with("@rpath/") && owner != noIndex; owner = process.loaded[owner].parent)
+    for (std::size_t owner = requester; name.starts_with("@rpath/") && owner != noIndex;
+         owner = process.loaded[owner].parent)
       if (std::ranges::any_of(process.loaded[owner].binary->linkage.rpath, isOutOfSight))
         return true;
     return false;
@@ -42,27 +46,35 @@ public:
   bool skipsUnusable() const override { return true; }
 
 private:
-  static const Loaded* programOf(const Process& process) { return process.loaded[0].binary->role == Role::Program ? process.loaded.data() : nullptr; }
+  static const Loaded* programOf(const Process& process) {
+    return process.loaded[0].binary->role == Role::Program ? process.loaded.data() : nullptr;
+  }
 
   bool tryPath(const Process& process, Candidate candidate, const Try& attempt) const {
     std::string_view rest = candidate.path;
     if (rest.starts_with('/')) {
       // This machine's own /usr/lib is not the Mac's.
-      const auto outsideThisSystem = [&](const Candidate& file) { return (!tree_.sysroot().empty() || !tree_.packageOf(file.path).empty()) && attempt(file); };
+      const auto outsideThisSystem = [&](const Candidate& file) {
+        return (!tree_.sysroot().empty() || !tree_.packageOf(file.path).empty()) && attempt(file);
+      };
       return tryAbsolute(process, candidate.owner, candidate, outsideThisSystem);
     }
     const Loaded* base = nullptr;
     if (consume(rest, "@loader_path"))
       base = &process.loaded[candidate.owner];
-    else if (consume(rest, "@executable_path") && !(base = programOf(process))) // NOLINT(bugprone-assignment-in-if-condition)
+    else if (consume(rest, "@executable_path") &&
+             !(base = programOf(process))) // NOLINT(bugprone-assignment-in-if-condition)
       return false;
-    candidate.path = base ? std::string(folderOf(base->binary->file->location)).append(rest) : joinPath(currentFolder(), rest);
+    candidate.path =
+        base ? std::string(folderOf(base->binary->file->location)).append(rest) : joinPath(currentFolder(), rest);
     return attempt(candidate);
   }
 };
 
 } // namespace
 
-std::unique_ptr<Platform> makeMacPlatform(const Inventory& inventory, const LoaderOptions& options) { return std::make_unique<MacPlatform>(inventory, options); }
+std::unique_ptr<Platform> makeMacPlatform(const Inventory& inventory, const LoaderOptions& options) {
+  return std::make_unique<MacPlatform>(inventory, options);
+}
 
 } // namespace abicheck

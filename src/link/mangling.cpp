@@ -7,7 +7,8 @@ namespace {
 
 std::string withoutAbiMarks(std::string_view symbol) {
   std::string text = replaceAll(replaceAll(demangle(symbol), "[abi:cxx11]", ""), "__cxx11::", "");
-  text = replaceAll(replaceAll(text, " >", ">"), "std::basic_string<char, std::char_traits<char>, std::allocator<char>>", "std::string");
+  text = replaceAll(replaceAll(text, " >", ">"),
+                    "std::basic_string<char, std::char_traits<char>, std::allocator<char>>", "std::string");
   return text;
 }
 
@@ -33,12 +34,15 @@ std::vector<std::string_view> identifiersIn(std::string_view symbol) {
     const std::size_t start = symbol.find_first_not_of("0123456789", at);
     if (start == std::string_view::npos)
       break;
-    at = start + identifiers.emplace_back(symbol.substr(start, parseNumber(symbol.substr(at, start - at)).value_or(0))).size();
+    at = start +
+         identifiers.emplace_back(symbol.substr(start, parseNumber(symbol.substr(at, start - at)).value_or(0))).size();
   }
   return identifiers;
 }
 
-bool usesNewStringAbi(std::string_view symbol) { return contains(symbol, "7__cxx11") || contains(symbol, "B5cxx11"); }
+bool usesNewStringAbi(std::string_view symbol) {
+  return contains(symbol, "7__cxx11") || contains(symbol, "B5cxx11");
+}
 
 bool areStringAbiTwins(std::string_view left, std::string_view right) {
   return usesNewStringAbi(left) != usesNewStringAbi(right) && withoutAbiMarks(left) == withoutAbiMarks(right);

@@ -7,7 +7,8 @@ namespace abicheck {
 namespace {
 
 std::optional<Abi> abiOf(std::string_view arch, std::string_view os) {
-  constexpr std::pair<std::string_view, std::string_view> aliases[] = {{"64", "x86_64"}, {"32", "i386"}, {"ia32", "i386"}, {"win32", "i386"}, {"ppc64el", "ppc64le"}, {"armhf", "arm"}};
+  constexpr std::pair<std::string_view, std::string_view> aliases[] = {
+      {"64", "x86_64"}, {"32", "i386"}, {"ia32", "i386"}, {"win32", "i386"}, {"ppc64el", "ppc64le"}, {"armhf", "arm"}};
   const auto* alias = findIf(aliases, [&](const auto& row) { return row.first == arch; });
   return Abi::parse(format("{}-{}", alias ? alias->second : arch, os));
 }
@@ -26,7 +27,8 @@ void addAbi(PackageLabel& label, std::string_view arch, std::string_view os) {
 
 /// "manylinux_2_17_x86_64.manylinux2014_x86_64", "macosx_11_0_universal2", "win_amd64".
 void readWheelTags(std::string_view tags, PackageLabel& label) {
-  constexpr std::pair<std::string_view, int> legacy[] = {{"manylinux1", 5}, {"manylinux2010", 12}, {"manylinux2014", 17}};
+  constexpr std::pair<std::string_view, int> legacy[] = {
+      {"manylinux1", 5}, {"manylinux2010", 12}, {"manylinux2014", 17}};
   label.platform = tags;
   label.isAnyPlatform = tags == "any";
   for (const std::string_view tag : split(tags, ".")) {
@@ -34,9 +36,12 @@ void readWheelTags(std::string_view tags, PackageLabel& label) {
     if (words.empty())
       continue;
     const std::string_view arch = tag.ends_with("x86_64") ? "x86_64" : words.back();
-    for (const std::string_view each : arch == "universal2" ? std::vector<std::string_view>{"x86_64", "arm64"} : std::vector{arch})
+    for (const std::string_view each :
+         arch == "universal2" ? std::vector<std::string_view>{"x86_64", "arm64"} : std::vector{arch})
       addAbi(label, each, words[0]);
-    std::vector<int> glibc = words[0] == "manylinux" && words.size() > 3 ? parseDotted(format("{}.{}", words[1], words[2])) : std::vector<int>();
+    std::vector<int> glibc = words[0] == "manylinux" && words.size() > 3
+                                 ? parseDotted(format("{}.{}", words[1], words[2]))
+                                 : std::vector<int>();
     if (const auto* row = findIf(legacy, [&](const auto& each) { return each.first == words[0]; }))
       glibc = {2, row->second};
     if (!glibc.empty() && (label.glibc.empty() || glibc < label.glibc))
@@ -76,7 +81,8 @@ PackageLabel readPackageLabel(const FileTree& tree, const std::string& package) 
   const auto textOf = [&](std::string_view name) { return tree.readText(joinPath(package, name)); };
   const std::string name = replaceAll(lowercase(fileName(package)), "%2b", "+");
   std::string names = name;
-  const std::string* distInfo = findIf(tree.list(package), [](const std::string& entry) { return entry.ends_with(".dist-info"); });
+  const std::string* distInfo =
+      findIf(tree.list(package), [](const std::string& entry) { return entry.ends_with(".dist-info"); });
   const std::string wheel = distInfo ? textOf(*distInfo + "/WHEEL") : "";
   const std::string conda = textOf("info/index.json");
   const std::string control = textOf("control");
@@ -84,7 +90,8 @@ PackageLabel readPackageLabel(const FileTree& tree, const std::string& package) 
   if (distInfo)
     names += " " + lowercase(*distInfo);
   // pip goes by the file's name, so that comes before the WHEEL file.
-  if (const auto parts = split(std::string_view(name).substr(0, name.rfind('.')), "-"); name.ends_with(".whl") && parts.size() >= 5) {
+  if (const auto parts = split(std::string_view(name).substr(0, name.rfind('.')), "-");
+      name.ends_with(".whl") && parts.size() >= 5) {
     readWheelTags(parts.back(), label);
   } else if (const std::size_t tag = wheel.find("Tag:"); tag != std::string::npos) {
     readWheelTags(split(split(std::string_view(wheel).substr(tag), "\r\n")[0], "-").back(), label);

@@ -26,13 +26,15 @@ public:
   /// Returns true to end the search.
   using Try = std::function<bool(const Candidate&)>;
 
-  Platform(const Inventory& inventory, const LoaderOptions& options) : inventory_(inventory), tree_(inventory.tree()), options_(options) {}
+  Platform(const Inventory& inventory, const LoaderOptions& options)
+      : inventory_(inventory), tree_(inventory.tree()), options_(options) {}
   Platform(const Platform&) = delete;
   Platform& operator=(const Platform&) = delete;
   virtual ~Platform() = default;
 
   /// Offers the places where the loader looks for `name`, in its order.
-  virtual void search(const Process& process, std::size_t requester, const std::string& name, const Try& attempt) const = 0;
+  virtual void search(const Process& process, std::size_t requester, const std::string& name,
+                      const Try& attempt) const = 0;
   /// Whether `name` may come from a system that is not here to be looked at.
   virtual bool isUnchecked(const Process& process, std::size_t requester, const std::string& name) const = 0;
   /// What is loaded before the entry point's own dependencies.

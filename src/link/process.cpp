@@ -6,8 +6,9 @@ namespace abicheck {
 
 bool Process::isFatal(const Unresolved& name) const {
   const Dependency::Kind kind = name.dependency.kind;
-  return (name.reason == Unresolved::Reason::Missing || name.reason == Unresolved::Reason::Unusable) && name.requester >= entry &&
-         (kind == Dependency::Kind::Required || kind == Dependency::Kind::Reexported) && !loaded[name.requester].isLate;
+  return (name.reason == Unresolved::Reason::Missing || name.reason == Unresolved::Reason::Unusable) &&
+         name.requester >= entry && (kind == Dependency::Kind::Required || kind == Dependency::Kind::Reexported) &&
+         !loaded[name.requester].isLate;
 }
 
 std::size_t Process::failureCount() const {

@@ -7,7 +7,9 @@
 namespace abicheck {
 namespace {
 
-bool isSitePackages(std::string_view folder) { return fileName(folder) == "site-packages" || fileName(folder) == "dist-packages"; }
+bool isSitePackages(std::string_view folder) {
+  return fileName(folder) == "site-packages" || fileName(folder) == "dist-packages";
+}
 
 /// Environments list tens of thousands of files, and only these can be the subject of a finding.
 bool mayBeBinary(std::string_view path) {
@@ -29,13 +31,18 @@ std::vector<std::string> sitePackagesUnder(const FileTree& tree, const std::stri
 
 } // namespace
 
-std::string InstalledPackage::str() const { return format("{} package {} {}", isConda ? "conda" : "pip", name, version); }
+std::string InstalledPackage::str() const {
+  return format("{} package {} {}", isConda ? "conda" : "pip", name, version);
+}
 
 PythonEnvironment::PythonEnvironment(const FileTree& tree, std::string prefix, std::vector<std::string> sitePackages)
-    : tree_(tree), prefix_(std::move(prefix)), sitePackages_(std::move(sitePackages)), isConda_(tree.exists(joinPath(prefix_, "conda-meta"))) {
+    : tree_(tree), prefix_(std::move(prefix)), sitePackages_(std::move(sitePackages)),
+      isConda_(tree.exists(joinPath(prefix_, "conda-meta"))) {
   // A prefix such as /usr may hold several Pythons, and lib/python3.12/site-packages says which is meant.
-  const std::string versioned = sitePackages_.empty() ? "bin/python3" : format("bin/{}", fileName(folderOf(sitePackages_[0])));
-  for (const std::string_view name : {std::string_view(versioned), {"bin/python3"}, {"bin/python"}, {"python.exe"}, {"Scripts/python.exe"}})
+  const std::string versioned =
+      sitePackages_.empty() ? "bin/python3" : format("bin/{}", fileName(folderOf(sitePackages_[0])));
+  for (const std::string_view name :
+       {std::string_view(versioned), {"bin/python3"}, {"bin/python"}, {"python.exe"}, {"Scripts/python.exe"}})
     if (interpreter_.empty() && tree.resolve(joinPath(prefix_, name)).type == FileType::Regular)
       interpreter_ = joinPath(prefix_, name);
 }
@@ -49,7 +56,8 @@ const std::vector<std::string>& PythonEnvironment::libraryFolders() const {
           folders.push_back(format("{}/nvidia/{}/{}", site, name, below));
       for (const std::string& name : tree_.list(site))
         if (!name.ends_with("-info") && !name.ends_with(".py"))
-          appendAll(folders, std::vector{joinPath(site, name), format("{}/{}/lib", site, name), format("{}/{}/lib64", site, name)});
+          appendAll(folders, std::vector{joinPath(site, name), format("{}/{}/lib", site, name),
+                                         format("{}/{}/lib64", site, name)});
     }
     if (isConda_)
       appendAll(folders, std::vector{joinPath(prefix_, "lib"), joinPath(prefix_, "Library/bin")});
@@ -68,14 +76,20 @@ std::map<std::string, InstalledPackage> PythonEnvironment::readOwners() const {
   std::vector<Record> records;
   for (const std::string& name : tree_.list(joinPath(prefix_, "conda-meta"))) {
     const std::size_t build = name.rfind('-');
-    const std::size_t version = build == 0 || build == std::string::npos ? std::string::npos : name.rfind('-', build - 1);
+    const std::size_t version =
+        build == 0 || build == std::string::npos ? std::string::npos : name.rfind('-', build - 1);
     if (name.ends_with(".json") && version != std::string::npos)
-      records.push_back({format("{}/conda-meta/{}", prefix_, name), prefix_, {true, name.substr(0, version), name.substr(version + 1, build - version - 1)}});
+      records.push_back({format("{}/conda-meta/{}", prefix_, name),
+                         prefix_,
+                         {true, name.substr(0, version), name.substr(version + 1, build - version - 1)}});
   }
   for (const std::string& site : sitePackages_)
     for (const std::string& name : tree_.list(site))
       if (const std::size_t dash = name.find('-'); name.ends_with(".dist-info") && dash < name.rfind('.'))
-        records.push_back({format("{}/{}/RECORD", site, name), site, {false, replaceAll(name.substr(0, dash), "_", "-"), name.substr(dash + 1, name.rfind('.') - dash - 1)}});
+        records.push_back(
+            {format("{}/{}/RECORD", site, name),
+             site,
+             {false, replaceAll(name.substr(0, dash), "_", "-"), name.substr(dash + 1, name.rfind('.') - dash - 1)}});
 
   const auto owned = parallelGathered(records, [&](const Record& record) {
     const std::string text = tree_.readText(record.file);
@@ -105,7 +119,8 @@ const PythonEnvironment* PythonEnvironments::around(std::string_view path) const
     return nullptr;
   return byFolder_.get(folder, [&]() -> const PythonEnvironment* {
     const auto at = [&](const std::string& prefix, auto sitePackages) {
-      return byPrefix_.get(folder, [&] { return std::make_unique<PythonEnvironment>(tree_, prefix, sitePackages()); }).get();
+      return byPrefix_.get(folder, [&] { return std::make_unique<PythonEnvironment>(tree_, prefix, sitePackages()); })
+          .get();
     };
     if (tree_.exists(joinPath(folder, "pyvenv.cfg")) || tree_.exists(joinPath(folder, "conda-meta")))
       return at(folder, [&] { return sitePackagesUnder(tree_, folder); });
@@ -113,7 +128,8 @@ const PythonEnvironment* PythonEnvironments::around(std::string_view path) const
     if (outer || !isSitePackages(folder))
       return outer;
     const std::string_view parent = folderOf(folder);
-    return at(std::string(fileName(parent) == "Lib" ? folderOf(parent) : folderOf(folderOf(parent))), [&] { return std::vector{folder}; });
+    return at(std::string(fileName(parent) == "Lib" ? folderOf(parent) : folderOf(folderOf(parent))),
+              [&] { return std::vector{folder}; });
   });
 }
 

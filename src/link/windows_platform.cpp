@@ -10,20 +10,29 @@ namespace {
 
 /// Always taken from the system, even when a copy lies beside the program.
 constexpr std::string_view knownDlls =
-    " advapi32 clbcatq combase comdlg32 gdi32 gdiplus imagehlp imm32 kernel32 kernelbase msctf msvcrt normaliz nsi ntdll ole32 "
+    " advapi32 clbcatq combase comdlg32 gdi32 gdiplus imagehlp imm32 kernel32 kernelbase msctf msvcrt normaliz nsi "
+    "ntdll ole32 "
     "oleaut32 psapi rpcrt4 sechost setupapi shcore shell32 shlwapi user32 wldap32 ws2_32 ";
 
 /// The rest of what a Windows installation has, or gets from Microsoft's redistributables.
 constexpr std::string_view systemDlls =
-    " activeds authz avicap32 avifil32 avrt bcrypt bcryptprimitives bluetoothapis bthprops cabinet cfgmgr32 comctl32 credui "
-    "crypt32 cryptbase cryptnet cryptsp cryptui d2d1 dbgcore dbgeng dbghelp dcomp ddraw devobj dhcpcsvc dinput dinput8 directml "
-    "dnsapi dsound dwmapi dwrite dxcore dxgi dxva2 esent evr faultrep fltlib fontsub fwpuclnt glu32 hid httpapi icu icuin icuuc "
-    "iphlpapi ksuser ktmw32 logoncli lz32 mf mfplat mfplay mfreadwrite mmdevapi mpr mprapi msacm32 mscms mscoree msdmo msi "
-    "msimg32 msvfw32 mswsock ncrypt netapi32 netutils newdev ntdsapi odbc32 odbccp32 oleacc oledlg opencl opengl32 pdh powrprof "
-    "profapi propsys quartz rasapi32 rstrtmgr samcli secur32 sensapi shfolder snmpapi srvcli sspicli tbs tdh ucrtbase ucrtbased "
-    "uiautomationcore urlmon userenv usp10 uxtheme version virtdisk vulkan-1 webio websocket wer wevtapi win32u windowscodecs "
+    " activeds authz avicap32 avifil32 avrt bcrypt bcryptprimitives bluetoothapis bthprops cabinet cfgmgr32 comctl32 "
+    "credui "
+    "crypt32 cryptbase cryptnet cryptsp cryptui d2d1 dbgcore dbgeng dbghelp dcomp ddraw devobj dhcpcsvc dinput dinput8 "
+    "directml "
+    "dnsapi dsound dwmapi dwrite dxcore dxgi dxva2 esent evr faultrep fltlib fontsub fwpuclnt glu32 hid httpapi icu "
+    "icuin icuuc "
+    "iphlpapi ksuser ktmw32 logoncli lz32 mf mfplat mfplay mfreadwrite mmdevapi mpr mprapi msacm32 mscms mscoree msdmo "
+    "msi "
+    "msimg32 msvfw32 mswsock ncrypt netapi32 netutils newdev ntdsapi odbc32 odbccp32 oleacc oledlg opencl opengl32 pdh "
+    "powrprof "
+    "profapi propsys quartz rasapi32 rstrtmgr samcli secur32 sensapi shfolder snmpapi srvcli sspicli tbs tdh ucrtbase "
+    "ucrtbased "
+    "uiautomationcore urlmon userenv usp10 uxtheme version virtdisk vulkan-1 webio websocket wer wevtapi win32u "
+    "windowscodecs "
     "winhttp wininet winmm winscard winspool winsta wintrust winusb wkscli wlanapi wpcap wsock32 wtsapi32 xmllite ";
-constexpr std::string_view systemFamilies[] = {"vcruntime", "msvcp", "msvcr", "vcomp", "vccorlib", "concrt", "mfc", "d3d", "xinput", "xaudio", "windows."};
+constexpr std::string_view systemFamilies[] = {"vcruntime", "msvcp", "msvcr",  "vcomp",  "vccorlib", "concrt",
+                                               "mfc",       "d3d",   "xinput", "xaudio", "windows."};
 
 class WindowsPlatform final : public Platform {
 public:
@@ -31,7 +40,8 @@ public:
 
   void search(const Process& process, std::size_t, const std::string& name, const Try& attempt) const override {
     const auto tryFolder = [&](std::string_view folder, Route route, std::size_t owner = noIndex) {
-      return attempt({tree_.findIgnoringCase(std::string(folder), keyOf(name)).value_or(joinPath(folder, name)), route, owner});
+      return attempt(
+          {tree_.findIgnoringCase(std::string(folder), keyOf(name)).value_or(joinPath(folder, name)), route, owner});
     };
     const auto folderAt = [&](std::size_t index) { return folderOf(process.loaded[index].from.path); };
     if (isApiSet(name))
@@ -42,9 +52,11 @@ public:
       if (process.loaded[0].binary->role == Role::Program && tryFolder(folderAt(0), Route::ProgramFolder))
         return;
     }
-    if (const auto windows = tree_.sysroot().empty() ? std::nullopt : tree_.findIgnoringCase(tree_.sysroot(), "Windows")) {
+    if (const auto windows =
+            tree_.sysroot().empty() ? std::nullopt : tree_.findIgnoringCase(tree_.sysroot(), "Windows")) {
       // On 64-bit Windows, System32 is the 64-bit folder.
-      const auto narrow = process.entryBinary().abi.pointerBits == 32 ? tree_.findIgnoringCase(*windows, "SysWOW64") : std::nullopt;
+      const auto narrow =
+          process.entryBinary().abi.pointerBits == 32 ? tree_.findIgnoringCase(*windows, "SysWOW64") : std::nullopt;
       const auto system = narrow ? narrow : tree_.findIgnoringCase(*windows, "System32");
       if ((system && tryFolder(*system, Route::SystemFolder)) || tryFolder(*windows, Route::SystemFolder))
         return;
@@ -58,7 +70,8 @@ public:
   bool isUnchecked(const Process& process, std::size_t, const std::string& name) const override {
     const std::string key = keyOf(name);
     const bool isHost = !process.isProgram() && (key.ends_with(".exe") || key.starts_with("python"));
-    const bool isSystem = isListed(knownDlls, name) || isListed(systemDlls, name) || findIf(systemFamilies, [&](std::string_view family) { return key.starts_with(family); });
+    const bool isSystem = isListed(knownDlls, name) || isListed(systemDlls, name) ||
+                          findIf(systemFamilies, [&](std::string_view family) { return key.starts_with(family); });
     return isApiSet(name) || isHost || (isSystem && tree_.sysroot().empty());
   }
 
@@ -74,20 +87,28 @@ public:
   std::string keyOf(std::string_view name) const override { return dllKey(name); }
 
 private:
-  bool isApiSet(std::string_view name) const { return keyOf(name).starts_with("api-ms-") || keyOf(name).starts_with("ext-ms-"); }
+  bool isApiSet(std::string_view name) const {
+    return keyOf(name).starts_with("api-ms-") || keyOf(name).starts_with("ext-ms-");
+  }
 
-  static bool isListed(std::string_view list, std::string_view name) { return contains(list, format(" {} ", lowercase(name.substr(0, name.rfind('.'))))); }
+  static bool isListed(std::string_view list, std::string_view name) {
+    return contains(list, format(" {} ", lowercase(name.substr(0, name.rfind('.')))));
+  }
 };
 
 } // namespace
 
-std::string dllKey(std::string_view name) { return lowercase(name) + (contains(name, ".") ? "" : ".dll"); }
+std::string dllKey(std::string_view name) {
+  return lowercase(name) + (contains(name, ".") ? "" : ".dll");
+}
 
 bool isPythonExtension(const Binary& binary) {
   const std::string_view name = fileName(binary.file->location);
   return name.ends_with(".pyd") || symbolsOf(binary).defines(format("PyInit_{}", name.substr(0, name.find('.'))));
 }
 
-std::unique_ptr<Platform> makeWindowsPlatform(const Inventory& inventory, const LoaderOptions& options) { return std::make_unique<WindowsPlatform>(inventory, options); }
+std::unique_ptr<Platform> makeWindowsPlatform(const Inventory& inventory, const LoaderOptions& options) {
+  return std::make_unique<WindowsPlatform>(inventory, options);
+}
 
 } // namespace abicheck

@@ -15,7 +15,8 @@ std::optional<Gpu> gpuOf(const DriverApi& api, int device) {
   int major = 0;
   int minor = 0;
   std::array<char, 256> name{};
-  if (api.cuDeviceGetAttribute(&major, DriverApi::capabilityMajor, device) != 0 || api.cuDeviceGetAttribute(&minor, DriverApi::capabilityMinor, device) != 0)
+  if (api.cuDeviceGetAttribute(&major, DriverApi::capabilityMajor, device) != 0 ||
+      api.cuDeviceGetAttribute(&minor, DriverApi::capabilityMinor, device) != 0)
     return std::nullopt;
   api.cuDeviceGetName(name.data(), name.size() - 1, device);
   return Gpu{(major * 10) + minor, name.data()};
@@ -42,11 +43,13 @@ std::string tryLoad(const std::string& image, int capability, const std::string&
     return format("no visible GPU here is {}", Sm{capability}.str());
   std::string log(16 << 10, '\0');
   std::array options{DriverApi::errorLogBuffer, DriverApi::errorLogBufferSize};
-  std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)}; // NOLINT(performance-no-int-to-ptr): the API's way
+  std::array<void*, 2> values{
+      log.data(), reinterpret_cast<void*>(log.size() - 1)}; // NOLINT(performance-no-int-to-ptr): the API's way
   void* module = nullptr;
   void* function = nullptr;
   const int result = api.cuModuleLoadDataEx(&module, image.c_str(), options.size(), options.data(), values.data());
-  const std::string found = result != 0 || kernel.empty() ? "" : resultName(api, api.cuModuleGetFunction(&function, module, kernel.c_str()));
+  const std::string found =
+      result != 0 || kernel.empty() ? "" : resultName(api, api.cuModuleGetFunction(&function, module, kernel.c_str()));
   return format("{}\n{}\n{}", resultName(api, result), found, log.c_str());
 }
 
@@ -55,7 +58,8 @@ std::string tryLoad(const std::string& image, int capability, const std::string&
 JitPolicy jitPolicyHere() {
   const auto isSet = [](const char* name, const char* olderName) {
     const auto value = environmentVariable(name);
-    return std::atoi((value ? value : environmentVariable(olderName)).value_or("").c_str()) != 0; // NOLINT(cert-err34-c)
+    return std::atoi((value ? value : environmentVariable(olderName)).value_or("").c_str()) !=
+           0; // NOLINT(cert-err34-c)
   };
   if (isSet("CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT"))
     return JitPolicy::ForcePtx;
@@ -83,7 +87,9 @@ const Device& currentContextDevice() {
   // Never destroyed: another thread may be in here while the process exits.
   static const auto& driver = *new Lazy<DriverApi>;
   static const auto& devices = *new Memo<int, Device>;
-  const auto fail = [](std::string_view cause) { throw Error(Error::Kind::System, format("{}; create a context first, or state a target", cause)); };
+  const auto fail = [](std::string_view cause) {
+    throw Error(Error::Kind::System, format("{}; create a context first, or state a target", cause));
+  };
   const DriverApi& api = driver.get([&] {
     DriverApi loaded{{DynamicLibrary::alreadyLoaded(DriverApi::fileName)}};
     if (!loaded.library)
@@ -92,7 +98,8 @@ const Device& currentContextDevice() {
   });
   int device = 0;
   if (const int result = api.cuCtxGetDevice(&device); result != 0)
-    fail(result == static_cast<int>(CudaResult::StubLibrary) ? "the loaded libcuda is the toolkit's stub" : "this thread has no current CUDA context");
+    fail(result == static_cast<int>(CudaResult::StubLibrary) ? "the loaded libcuda is the toolkit's stub"
+                                                             : "this thread has no current CUDA context");
   return devices.get(device, [&] {
     const auto gpu = gpuOf(api, device);
     const auto cuda = cudaVersionOf(api);
@@ -103,13 +110,15 @@ const Device& currentContextDevice() {
 }
 
 RealLoad loadForReal(std::string_view image, int capability, const std::string& kernel) {
-  const auto answer = runInChild([&] { return tryLoad(std::string(image), capability, kernel); }, std::chrono::minutes(30));
+  const auto answer =
+      runInChild([&] { return tryLoad(std::string(image), capability, kernel); }, std::chrono::minutes(30));
   if (!answer)
     return {.result = "a crash or a hang", .reachedDriver = true};
   const auto lines = splitKeepingEmpty(*answer, '\n');
   if (lines.size() < 3)
     return {*answer};
-  return {std::string(lines[0]), std::string(lines[1]), std::string(trim(answer->substr(lines[0].size() + lines[1].size() + 2))), true};
+  return {std::string(lines[0]), std::string(lines[1]),
+          std::string(trim(answer->substr(lines[0].size() + lines[1].size() + 2))), true};
 }
 
 } // namespace abicheck

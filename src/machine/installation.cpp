@@ -19,7 +19,8 @@ std::string newestVersion(const Binary* library, std::string_view prefix) {
 }
 
 std::optional<Toolkit> versionOfToolkit(const FileTree& tree, const std::string& folder) {
-  for (const std::string_view header : {"include/cuda.h", "targets/x86_64-linux/include/cuda.h", "targets/sbsa-linux/include/cuda.h"}) {
+  for (const std::string_view header :
+       {"include/cuda.h", "targets/x86_64-linux/include/cuda.h", "targets/sbsa-linux/include/cuda.h"}) {
     const std::string text = tree.readText(joinPath(folder, header));
     if (const std::size_t found = text.find("#define CUDA_VERSION "); found != std::string::npos)
       if (const auto words = split(std::string_view(text).substr(found, 64), " \r\n"); words.size() > 2)

@@ -17,9 +17,13 @@ namespace {
 
 DynamicLibrary openUnlessChecked(const char* name, const std::vector<std::string>& checkedPaths) {
   const std::string searchPath = environmentVariable("LD_LIBRARY_PATH").value_or("");
-  for (const std::string_view folder : searchPath.empty() ? std::vector<std::string_view>() : splitKeepingEmpty(searchPath, ':'))
+  for (const std::string_view folder :
+       searchPath.empty() ? std::vector<std::string_view>() : splitKeepingEmpty(searchPath, ':'))
     if (const auto library = realPath(joinPath(folder, name)))
-      return findIf(checkedPaths, [&](const std::string& path) { return isWithin(*library, realPath(path).value_or("")); }) ? DynamicLibrary() : DynamicLibrary::open(name);
+      return findIf(checkedPaths,
+                    [&](const std::string& path) { return isWithin(*library, realPath(path).value_or("")); })
+                 ? DynamicLibrary()
+                 : DynamicLibrary::open(name);
   return DynamicLibrary::open(name);
 }
 
@@ -42,7 +46,8 @@ std::vector<Gpu> installedGpus(const NvmlApi& nvml) {
     int minor = 0;
     std::array<char, 256> name{};
     // In a container or a batch job, the GPUs of others refuse.
-    if (nvml.nvmlDeviceGetHandleByIndex_v2(index, &device) != 0 || nvml.nvmlDeviceGetCudaComputeCapability(device, &major, &minor) != 0)
+    if (nvml.nvmlDeviceGetHandleByIndex_v2(index, &device) != 0 ||
+        nvml.nvmlDeviceGetCudaComputeCapability(device, &major, &minor) != 0)
       continue;
     nvml.nvmlDeviceGetName(device, name.data(), name.size() - 1);
     gpus.push_back({(major * 10) + minor, name.data()});
@@ -53,7 +58,8 @@ std::vector<Gpu> installedGpus(const NvmlApi& nvml) {
 /// Applies CUDA_VISIBLE_DEVICES. Returns false where only the driver can: for UUIDs, and for its own order of
 /// unlike GPUs.
 bool keepVisible(std::vector<Gpu>& gpus, std::string_view list) {
-  const bool orderIsKnown = environmentVariable("CUDA_DEVICE_ORDER") == "PCI_BUS_ID" || std::ranges::adjacent_find(gpus, std::not_equal_to()) == gpus.end();
+  const bool orderIsKnown = environmentVariable("CUDA_DEVICE_ORDER") == "PCI_BUS_ID" ||
+                            std::ranges::adjacent_find(gpus, std::not_equal_to()) == gpus.end();
   if (!orderIsKnown || contains(list, "GPU-") || contains(list, "MIG-"))
     return false;
   std::vector<Gpu> visible;
@@ -72,7 +78,8 @@ std::string whyInitFailed(int result, const DriverApi& api) {
   case CudaResult::StubLibrary: return format("libcuda is the toolkit's stub, {}", api.library.fileOf("cuInit"));
   case CudaResult::Success:
   case CudaResult::NoDevice: return "the driver sees no device";
-  case CudaResult::SystemDriverMismatch: return "libcuda does not match the kernel module: reboot after a driver update";
+  case CudaResult::SystemDriverMismatch:
+    return "libcuda does not match the kernel module: reboot after a driver update";
   default: return format("cuInit failed with error {}", result);
   }
 }
@@ -80,7 +87,11 @@ std::string whyInitFailed(int result, const DriverApi& api) {
 } // namespace
 
 Machine probeMachine(const std::vector<std::string>& checkedPaths) {
-  Machine machine{.source = Machine::Source::Live, .jit = jitPolicyHere(), .abi = Abi::ofThisProcess(), .kernelModule = kernelModuleVersion(), .isWsl = statusOf("/dev/dxg").type != FileType::Missing};
+  Machine machine{.source = Machine::Source::Live,
+                  .jit = jitPolicyHere(),
+                  .abi = Abi::ofThisProcess(),
+                  .kernelModule = kernelModuleVersion(),
+                  .isWsl = statusOf("/dev/dxg").type != FileType::Missing};
   const NvmlApi nvml{{openUnlessChecked(NvmlApi::fileName, checkedPaths)}};
   const DriverApi driver{{openUnlessChecked(DriverApi::fileName, checkedPaths)}};
   const auto visible = environmentVariable("CUDA_VISIBLE_DEVICES");
@@ -106,7 +117,9 @@ Machine probeMachine(const std::vector<std::string>& checkedPaths) {
   if (!machine.gpus.empty())
     return machine;
   if (!driver.library && !isSettled)
-    machine.whyNoGpu = driver.library.error().empty() ? "the libcuda on LD_LIBRARY_PATH is one of the checked files, so it is not opened" : "no NVIDIA driver is installed";
+    machine.whyNoGpu = driver.library.error().empty()
+                           ? "the libcuda on LD_LIBRARY_PATH is one of the checked files, so it is not opened"
+                           : "no NVIDIA driver is installed";
   else if (visible && (initResult == 0 || initResult == static_cast<int>(CudaResult::NoDevice)))
     machine.whyNoGpu = format("CUDA_VISIBLE_DEVICES={} hides every device", shellQuote(*visible));
   else

@@ -9,37 +9,36 @@
 namespace abicheck {
 
 // NOLINTBEGIN(*-macro-usage, bugprone-macro-parentheses): each list gives the declarations and their test
-#define ABICHECK_DRIVER_FUNCTIONS(X) \
-  X(cuInit, int, unsigned) \
-  X(cuDriverGetVersion, int, int*) \
-  X(cuDeviceGetCount, int, int*) \
-  X(cuDeviceGet, int, int*, int) \
-  X(cuDeviceGetName, int, char*, int, int) \
-  X(cuDeviceGetAttribute, int, int*, int, int) \
-  X(cuDevicePrimaryCtxRetain, int, void**, int) \
-  X(cuCtxSetCurrent, int, void*) \
-  X(cuCtxGetDevice, int, int*) \
-  X(cuModuleLoadDataEx, int, void**, const void*, unsigned, int*, void**) \
-  X(cuModuleGetFunction, int, void**, void*, const char*) \
+#define ABICHECK_DRIVER_FUNCTIONS(X)                                                                                   \
+  X(cuInit, int, unsigned)                                                                                             \
+  X(cuDriverGetVersion, int, int*)                                                                                     \
+  X(cuDeviceGetCount, int, int*)                                                                                       \
+  X(cuDeviceGet, int, int*, int)                                                                                       \
+  X(cuDeviceGetName, int, char*, int, int)                                                                             \
+  X(cuDeviceGetAttribute, int, int*, int, int)                                                                         \
+  X(cuDevicePrimaryCtxRetain, int, void**, int)                                                                        \
+  X(cuCtxSetCurrent, int, void*)                                                                                       \
+  X(cuCtxGetDevice, int, int*)                                                                                         \
+  X(cuModuleLoadDataEx, int, void**, const void*, unsigned, int*, void**)                                              \
+  X(cuModuleGetFunction, int, void**, void*, const char*)                                                              \
   X(cuGetErrorName, int, int, const char**)
 
-#define ABICHECK_NVML_FUNCTIONS(X) \
-  X(nvmlInit_v2, int) \
-  X(nvmlSystemGetDriverVersion, int, char*, unsigned) \
-  X(nvmlSystemGetCudaDriverVersion, int, int*) \
-  X(nvmlDeviceGetCount_v2, int, unsigned*) \
-  X(nvmlDeviceGetHandleByIndex_v2, int, unsigned, void**) \
-  X(nvmlDeviceGetName, int, void*, char*, unsigned) \
+#define ABICHECK_NVML_FUNCTIONS(X)                                                                                     \
+  X(nvmlInit_v2, int)                                                                                                  \
+  X(nvmlSystemGetDriverVersion, int, char*, unsigned)                                                                  \
+  X(nvmlDeviceGetCount_v2, int, unsigned*)                                                                             \
+  X(nvmlDeviceGetHandleByIndex_v2, int, unsigned, void**)                                                              \
+  X(nvmlDeviceGetName, int, void*, char*, unsigned)                                                                    \
   X(nvmlDeviceGetCudaComputeCapability, int, void*, int*, int*)
 
-#define ABICHECK_NVRTC_FUNCTIONS(X) \
-  X(nvrtcVersion, int, int*, int*) \
-  X(nvrtcCreateProgram, int, void**, const char*, const char*, int, const char* const*, const char* const*) \
-  X(nvrtcCompileProgram, int, void*, int, const char* const*) \
-  X(nvrtcGetProgramLogSize, int, void*, std::size_t*) \
-  X(nvrtcGetProgramLog, int, void*, char*) \
-  X(nvrtcGetPTXSize, int, void*, std::size_t*) \
-  X(nvrtcGetPTX, int, void*, char*) \
+#define ABICHECK_NVRTC_FUNCTIONS(X)                                                                                    \
+  X(nvrtcVersion, int, int*, int*)                                                                                     \
+  X(nvrtcCreateProgram, int, void**, const char*, const char*, int, const char* const*, const char* const*)            \
+  X(nvrtcCompileProgram, int, void*, int, const char* const*)                                                          \
+  X(nvrtcGetProgramLogSize, int, void*, std::size_t*)                                                                  \
+  X(nvrtcGetProgramLog, int, void*, char*)                                                                             \
+  X(nvrtcGetPTXSize, int, void*, std::size_t*)                                                                         \
+  X(nvrtcGetPTX, int, void*, char*)                                                                                    \
   X(nvrtcDestroyProgram, int, void**)
 
 #define ABICHECK_DECLARE(name, Result, ...) Result (*name)(__VA_ARGS__) = bind<Result (*)(__VA_ARGS__)>(#name);
@@ -66,7 +65,6 @@ struct DriverApi : NvidiaLibrary {
 
 struct NvmlApi : NvidiaLibrary {
   static constexpr const char* fileName = "libnvidia-ml.so.1";
-  static constexpr int versionMismatch = 18;
   ABICHECK_NVML_FUNCTIONS(ABICHECK_DECLARE)
 };
 

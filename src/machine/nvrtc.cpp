@@ -20,8 +20,9 @@ DynamicLibrary openNvrtc() {
         return library;
     }
   }
-  throw Error(Error::Kind::System, "this needs NVRTC, and libnvrtc.so was not found. Set CUDA_HOME to a toolkit, or run "
-                                   "`pip install nvidia-cuda-nvrtc` and put its lib folder on LD_LIBRARY_PATH.");
+  throw Error(Error::Kind::System,
+              "this needs NVRTC, and libnvrtc.so was not found. Set CUDA_HOME to a toolkit, or run "
+              "`pip install nvidia-cuda-nvrtc` and put its lib folder on LD_LIBRARY_PATH.");
 }
 
 /// NVRTC has no system headers, and nearly every header with a struct in it includes one of these.
@@ -45,7 +46,8 @@ Nvrtc::Nvrtc() : api_{{openNvrtc()}} {
   if (api_.nvrtcVersion(&version_.major, &version_.minor) != 0)
     throw Error(Error::Kind::System, "the libnvrtc.so that was found does not work");
   // Some packages of NVRTC have no RPATH to the builtins beside them.
-  DynamicLibrary::open(format("{}/libnvrtc-builtins.so.{}", folderOf(api_.library.fileOf("nvrtcVersion")), version_.str()));
+  DynamicLibrary::open(
+      format("{}/libnvrtc-builtins.so.{}", folderOf(api_.library.fileOf("nvrtcVersion")), version_.str()));
 }
 
 Nvrtc::Output Nvrtc::compile(const std::string& source, const std::string& path, std::optional<Sm> target) const {
@@ -55,13 +57,15 @@ Nvrtc::Output Nvrtc::compile(const std::string& source, const std::string& path,
     options.emplace_back("--no-cache");
   if (target)
     options.push_back("-arch=compute_" + target->digits());
-  for (const std::string& toolkit : {std::string(folderOf(folderOf(api_.library.fileOf("nvrtcVersion")))), environmentVariable("CUDA_HOME").value_or("/usr/local/cuda")})
+  for (const std::string& toolkit : {std::string(folderOf(folderOf(api_.library.fileOf("nvrtcVersion")))),
+                                     environmentVariable("CUDA_HOME").value_or("/usr/local/cuda")})
     appendAll(options, std::vector{format("-I{}/include", toolkit), format("-I{}/include/cccl", toolkit)});
   const auto arguments = mapped(options, &std::string::c_str);
   const std::vector<const char*> contents(std::size(standInNames), standIn);
 
   void* program = nullptr;
-  if (api_.nvrtcCreateProgram(&program, source.c_str(), path.c_str(), std::size(standInNames), contents.data(), standInNames) != 0)
+  if (api_.nvrtcCreateProgram(&program, source.c_str(), path.c_str(), std::size(standInNames), contents.data(),
+                              standInNames) != 0)
     throw Error(Error::Kind::System, "NVRTC could not start a compilation");
   const auto fetch = [&](auto getSize, auto get) {
     std::size_t size = 0;
@@ -69,12 +73,14 @@ Nvrtc::Output Nvrtc::compile(const std::string& source, const std::string& path,
     return std::string(!text.empty() && get(program, text.data()) == 0 ? text.c_str() : "");
   };
   const bool compiled = api_.nvrtcCompileProgram(program, static_cast<int>(arguments.size()), arguments.data()) == 0;
-  Output output{compiled ? fetch(api_.nvrtcGetPTXSize, api_.nvrtcGetPTX) : "", fetch(api_.nvrtcGetProgramLogSize, api_.nvrtcGetProgramLog)};
+  Output output{compiled ? fetch(api_.nvrtcGetPTXSize, api_.nvrtcGetPTX) : "",
+                fetch(api_.nvrtcGetProgramLogSize, api_.nvrtcGetProgramLog)};
   api_.nvrtcDestroyProgram(&program);
   return output;
 }
 
-std::vector<Parameter> Nvrtc::measure(const std::vector<std::string>& types, const std::vector<std::string>& headers) const {
+std::vector<Parameter> Nvrtc::measure(const std::vector<std::string>& types,
+                                      const std::vector<std::string>& headers) const {
   // Without __CUDA_ARCH__, a header declares what the host compiler sees.
   std::string source = "#undef __CUDA_ARCH__\n#include <stdint.h>\n";
   for (const std::string& header : headers) {
@@ -89,10 +95,12 @@ std::vector<Parameter> Nvrtc::measure(const std::vector<std::string>& types, con
   const ImageContent content = readPtx(output.ptx, Depth::Parameters);
   std::vector<Parameter> measured;
   for (std::size_t index = 0; index < types.size(); ++index) {
-    const Kernel* kernel = findIf(content.kernels, [&](const Kernel& each) { return each.name == format("abicheck_measure_{}", index); });
+    const Kernel* kernel =
+        findIf(content.kernels, [&](const Kernel& each) { return each.name == format("abicheck_measure_{}", index); });
     if (!kernel || !kernel->parameters || kernel->parameters->size() != 1)
       throwUsage(format("NVRTC could not measure {} with {}:\n{}", listed(types), listed(headers), trim(output.log)));
-    measured.push_back({0, kernel->parameters->front().size, kernel->parameters->front().alignment, ValueKind::Unknown, types[index]});
+    measured.push_back(
+        {0, kernel->parameters->front().size, kernel->parameters->front().alignment, ValueKind::Unknown, types[index]});
   }
   return measured;
 }

@@ -39,7 +39,9 @@ Machine parseProfile(std::string_view document, const std::string& path) {
       throwUsage(format("{}: cannot read \"{}\" as its \"{}\"", path, text, key.str()));
     return value;
   };
-  const auto dotted = [](const std::string& text) { return parseDotted(text).empty() ? std::nullopt : std::optional(text); };
+  const auto dotted = [](const std::string& text) {
+    return parseDotted(text).empty() ? std::nullopt : std::optional(text);
+  };
 
   Machine machine{.source = Machine::Source::Profile};
   for (const llvm::json::Object* entry : objectsAt(root, "gpus", complaint)) {
@@ -97,11 +99,16 @@ std::string writeProfile(const Machine& machine, const Installation& installatio
 
 std::vector<Machine> readProfiles(const std::vector<std::string>& paths) {
   std::vector<Machine> kinds;
-  std::map<std::tuple<std::vector<Gpu>, std::optional<Driver>, std::optional<DriverVersion>, std::optional<Abi>, bool, std::string, std::string>, std::size_t> indexOfKind;
+  std::map<std::tuple<std::vector<Gpu>, std::optional<Driver>, std::optional<DriverVersion>, std::optional<Abi>, bool,
+                      std::string, std::string>,
+           std::size_t>
+      indexOfKind;
   for (const std::string& path : paths) {
     for (const std::string& file : profileFiles(path)) {
       Machine machine = parseProfile(readDocument(file), file);
-      const auto [entry, isNew] = indexOfKind.try_emplace({machine.gpus, machine.driver, machine.kernelModule, machine.abi, machine.isWsl, machine.glibc, machine.glibcxx}, kinds.size());
+      const auto [entry, isNew] = indexOfKind.try_emplace({machine.gpus, machine.driver, machine.kernelModule,
+                                                           machine.abi, machine.isWsl, machine.glibc, machine.glibcxx},
+                                                          kinds.size());
       if (isNew)
         kinds.push_back(std::move(machine));
       kinds[entry->second].profiles.emplace_back(fileName(file));

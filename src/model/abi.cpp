@@ -18,7 +18,9 @@ std::string_view nameOf(Os os) {
   return "unknown";
 }
 
-std::string Abi::str() const { return os == Os::Unknown ? arch : format("{}-{}", arch, nameOf(os)); }
+std::string Abi::str() const {
+  return os == Os::Unknown ? arch : format("{}-{}", arch, nameOf(os));
+}
 
 std::optional<Abi> Abi::parse(std::string_view text) {
   std::string spelled = replaceAll(lowercase(trim(text)), "x86-64", "x86_64");

@@ -30,7 +30,9 @@ std::string_view nameOf(Role role) {
   return "other";
 }
 
-std::string Binary::path() const { return member.empty() ? file->path : file->path + "(" + member + ")"; }
+std::string Binary::path() const {
+  return member.empty() ? file->path : file->path + "(" + member + ")";
+}
 
 void ProblemList::add(const std::string& path, const Error& error) const {
   const std::scoped_lock lock(mutex_);

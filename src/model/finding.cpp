@@ -24,10 +24,13 @@ std::optional<Severity> parseSeverity(std::string_view text) {
   return std::nullopt;
 }
 
-std::string Finding::fingerprint() const { return hexDigest(format("{}\n{}\n{}", rule, portablePath(), cause)); }
+std::string Finding::fingerprint() const {
+  return hexDigest(format("{}\n{}\n{}", rule, portablePath(), cause));
+}
 
 std::string Finding::portablePath() const {
-  return path.starts_with('/') && isWithin(path, currentFolder()) ? relativePath(path, currentFolder()) : normalPath(path);
+  return path.starts_with('/') && isWithin(path, currentFolder()) ? relativePath(path, currentFolder())
+                                                                  : normalPath(path);
 }
 
 Findings mergeByCause(Findings findings) {
@@ -45,7 +48,8 @@ Findings mergeByCause(Findings findings) {
     }
     Finding& first = merged[entry->second];
     // Another build folder has a command of its own; a fix that only names another file says nothing new.
-    if (isNewPath && !finding.fixes.empty() && first.fixes.size() < mostFixes && !contains(finding.fixes.front(), lastName(finding.path)))
+    if (isNewPath && !finding.fixes.empty() && first.fixes.size() < mostFixes &&
+        !contains(finding.fixes.front(), lastName(finding.path)))
       appendUnique(first.fixes, std::move(finding.fixes.front()));
     if (isNewPath)
       first.alsoIn.push_back(std::move(finding.path));

@@ -19,7 +19,9 @@ struct Gpu {
 
   auto operator<=>(const Gpu&) const = default;
   /// "H100 (sm_90)" or "sm_90".
-  std::string str() const { return name.empty() ? Sm{capability}.str() : format("{} ({})", name, Sm{capability}.str()); }
+  std::string str() const {
+    return name.empty() ? Sm{capability}.str() : format("{} ({})", name, Sm{capability}.str());
+  }
 };
 
 struct Driver {

@@ -13,11 +13,17 @@ std::string_view letter(Sm::Suffix suffix) {
 
 } // namespace
 
-std::string Sm::digits() const { return std::to_string(number).append(letter(suffix)); }
+std::string Sm::digits() const {
+  return std::to_string(number).append(letter(suffix));
+}
 
-std::string Sm::str() const { return "sm_" + digits(); }
+std::string Sm::str() const {
+  return "sm_" + digits();
+}
 
-std::string Sm::dotted() const { return format("{}.{}{}", major(), number % 10, letter(suffix)); }
+std::string Sm::dotted() const {
+  return format("{}.{}{}", major(), number % 10, letter(suffix));
+}
 
 std::optional<Sm> Sm::parse(std::string_view text) {
   if (!consume(text, "sm_"))

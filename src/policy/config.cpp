@@ -18,35 +18,41 @@ public:
   explicit Reader(const std::string& path) : config_{.path = path} {}
 
   Config read(const toml::table& root) && {
-    forEachKey(root, {"schema", "fail-on", "exclude", "baseline", "target", "severity", "suppress"}, [&](const std::string& key, const toml::node& node) {
-      if (key == "schema" && node.value<int>() != 1)
-        fail(node, "this abicheck reads schema 1");
-      else if (key == "fail-on")
-        config_.failOn = failOn(node);
-      else if (key == "exclude")
-        config_.excludes = mapped(texts(node), [&](const std::string& pattern) { return patternAt(node, pattern); });
-      else if (key == "baseline")
-        config_.baseline = located(text(node));
-      else if (key == "target")
-        readTarget(table(node));
-      else if (key == "severity")
-        readSeverities(table(node));
-      else if (key == "suppress")
-        readSuppressions(node);
-    });
+    forEachKey(root, {"schema", "fail-on", "exclude", "baseline", "target", "severity", "suppress"},
+               [&](const std::string& key, const toml::node& node) {
+                 if (key == "schema" && node.value<int>() != 1)
+                   fail(node, "this abicheck reads schema 1");
+                 else if (key == "fail-on")
+                   config_.failOn = failOn(node);
+                 else if (key == "exclude")
+                   config_.excludes =
+                       mapped(texts(node), [&](const std::string& pattern) { return patternAt(node, pattern); });
+                 else if (key == "baseline")
+                   config_.baseline = located(text(node));
+                 else if (key == "target")
+                   readTarget(table(node));
+                 else if (key == "severity")
+                   readSeverities(table(node));
+                 else if (key == "suppress")
+                   readSuppressions(node);
+               });
     return std::move(config_);
   }
 
 private:
   std::string where(const toml::node& node) const { return format("{}:{}", config_.path, node.source().begin.line); }
 
-  [[noreturn]] void fail(const toml::node& node, std::string_view problem) const { throwUsage(format("{}: {}", where(node), problem)); }
+  [[noreturn]] void fail(const toml::node& node, std::string_view problem) const {
+    throwUsage(format("{}: {}", where(node), problem));
+  }
 
-  template <class Visit> void forEachKey(const toml::table& entries, const std::vector<std::string>& known, Visit visit) const {
+  template <class Visit>
+  void forEachKey(const toml::table& entries, const std::vector<std::string>& known, Visit visit) const {
     for (const auto& [typed, node] : entries) {
       const std::string key = replaceAll(lowercase(typed.str()), "_", "-");
       if (!includes(known, key))
-        fail(node, format("unknown key \"{}\".{} The keys here are {}.", typed.str(), didYouMean(key, known), listed(known)));
+        fail(node,
+             format("unknown key \"{}\".{} The keys here are {}.", typed.str(), didYouMean(key, known), listed(known)));
       visit(key, node);
     }
   }
@@ -69,7 +75,8 @@ private:
   }
 
   std::vector<std::string> texts(const toml::node& node) const {
-    return node.is_array() ? mapped(*node.as_array(), [&](const toml::node& item) { return text(item); }) : std::vector{text(node)};
+    return node.is_array() ? mapped(*node.as_array(), [&](const toml::node& item) { return text(item); })
+                           : std::vector{text(node)};
   }
 
   std::string located(const std::string& path) const { return joinPath(folderOf(config_.path), path); }
@@ -98,28 +105,33 @@ private:
 
   void readTarget(const toml::table& entries) {
     TargetSettings& target = config_.target;
-    const auto paths = [&](const toml::node& node) { return mapped(texts(node), [&](const std::string& path) { return located(path); }); };
-    forEachKey(entries, {"gpus", "driver", "host", "machines", "sysroot", "library-path"}, [&](const std::string& key, const toml::node& node) {
-      if (key == "gpus")
-        target.gpus = texts(node);
-      else if (key == "driver")
-        target.driver = text(node);
-      else if (key == "host")
-        target.host = statusOf(located(text(node))).type == FileType::Regular ? located(text(node)) : text(node);
-      else if (key == "machines")
-        target.profiles = paths(node);
-      else if (key == "sysroot")
-        target.sysroot = located(text(node));
-      else
-        target.libraryPath = paths(node);
-    });
+    const auto paths = [&](const toml::node& node) {
+      return mapped(texts(node), [&](const std::string& path) { return located(path); });
+    };
+    forEachKey(entries, {"gpus", "driver", "host", "machines", "sysroot", "library-path"},
+               [&](const std::string& key, const toml::node& node) {
+                 if (key == "gpus")
+                   target.gpus = texts(node);
+                 else if (key == "driver")
+                   target.driver = text(node);
+                 else if (key == "host")
+                   target.host =
+                       statusOf(located(text(node))).type == FileType::Regular ? located(text(node)) : text(node);
+                 else if (key == "machines")
+                   target.profiles = paths(node);
+                 else if (key == "sysroot")
+                   target.sysroot = located(text(node));
+                 else
+                   target.libraryPath = paths(node);
+               });
   }
 
   void readSeverities(const toml::table& entries) {
     for (const auto& [name, node] : entries) {
       const auto severity = parseSeverity(text(node));
       if (!severity && lowercase(text(node)) != "off")
-        fail(node, format("unknown severity \"{}\".{}", text(node), didYouMean(text(node), {"error", "warning", "note", "off"})));
+        fail(node, format("unknown severity \"{}\".{}", text(node),
+                          didYouMean(text(node), {"error", "warning", "note", "off"})));
       config_.severities[rule(name.str(), node)] = severity;
     }
   }
@@ -129,11 +141,14 @@ private:
       fail(list, "write each suppression as [[suppress]], with double brackets");
     for (const toml::node& entry : *list.as_array()) {
       std::map<std::string, std::string> values{{"path", "*"}};
-      forEachKey(table(entry), {"rule", "path", "reason"}, [&](const std::string& key, const toml::node& node) { values[key] = key == "rule" ? rule(text(node), node) : text(node); });
+      forEachKey(table(entry), {"rule", "path", "reason"}, [&](const std::string& key, const toml::node& node) {
+        values[key] = key == "rule" ? rule(text(node), node) : text(node);
+      });
       for (const char* required : {"rule", "reason"})
         if (values[required].empty())
           fail(entry, format("a suppression needs a {}", required));
-      config_.suppressions.push_back({values["rule"], patternAt(entry, values["path"]), values["reason"], entry.source().begin.line});
+      config_.suppressions.push_back(
+          {values["rule"], patternAt(entry, values["path"]), values["reason"], entry.source().begin.line});
     }
   }
 

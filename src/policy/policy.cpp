@@ -15,15 +15,21 @@ std::size_t applyConfig(const Config& config, Findings& findings) {
   const std::size_t suppressed = std::erase_if(findings, [&](const Finding& finding) {
     bool matches = false;
     for (std::size_t index = 0; index < isUsed.size(); ++index)
-      if (const Suppression& each = config.suppressions[index]; each.rule == finding.rule && (each.path.text() == "*" || each.path.matches(finding.portablePath())))
+      if (const Suppression& each = config.suppressions[index];
+          each.rule == finding.rule && (each.path.text() == "*" || each.path.matches(finding.portablePath())))
         isUsed[index] = matches = true;
     return matches;
   });
   for (std::size_t index = 0; index < isUsed.size(); ++index)
     if (const Suppression& each = config.suppressions[index]; !isUsed[index])
-      findings.push_back({.rule = "unused-suppression", .severity = Severity::Warning, .path = config.path,
-                          .message = format("{}:{} suppresses {} in {}, and nothing matches", config.path, each.line, each.rule, each.path.text()),
-                          .cause = format("{} {}", each.rule, each.path.text()), .evidence = {{"reason", each.reason}}, .fixes = {"remove the suppression"}});
+      findings.push_back({.rule = "unused-suppression",
+                          .severity = Severity::Warning,
+                          .path = config.path,
+                          .message = format("{}:{} suppresses {} in {}, and nothing matches", config.path, each.line,
+                                            each.rule, each.path.text()),
+                          .cause = format("{} {}", each.rule, each.path.text()),
+                          .evidence = {{"reason", each.reason}},
+                          .fixes = {"remove the suppression"}});
   for (const auto& [rule, severity] : config.severities) {
     if (!severity)
       std::erase_if(findings, [&, &name = rule](const Finding& finding) { return finding.rule == name; });
@@ -36,7 +42,8 @@ std::size_t applyConfig(const Config& config, Findings& findings) {
 
 std::size_t applyBaseline(const std::string& path, Findings& findings) {
   if (statusOf(path).type == FileType::Missing)
-    throwUsage(format("the baseline {} does not exist. Write it first, with --write-baseline {}", path, shellPath(path)));
+    throwUsage(
+        format("the baseline {} does not exist. Write it first, with --write-baseline {}", path, shellPath(path)));
   const llvm::json::Object root = parseJsonDocument(readDocument(path), path, "a baseline");
   const std::string complaint = format("{} is not a baseline", path);
   std::unordered_map<std::string, Severity> accepted;
@@ -53,13 +60,16 @@ std::size_t applyBaseline(const std::string& path, Findings& findings) {
   });
 }
 
-bool belongsInBaseline(const Finding& finding) { return finding.severity != Severity::Note && finding.rule != "incomplete"; }
+bool belongsInBaseline(const Finding& finding) {
+  return finding.severity != Severity::Note && finding.rule != "incomplete";
+}
 
 std::string writeBaseline(const Findings& findings) {
   std::map<std::tuple<std::string, std::string, std::string>, const Finding*> sorted;
   for (const Finding& finding : findings)
     if (belongsInBaseline(finding))
-      if (const Finding*& kept = sorted[{finding.portablePath(), finding.rule, finding.cause}]; !kept || kept->severity < finding.severity)
+      if (const Finding*& kept = sorted[{finding.portablePath(), finding.rule, finding.cause}];
+          !kept || kept->severity < finding.severity)
         kept = &finding;
   return jsonDocument([&](JsonWriter& json) {
     json.number("schema", 1);

@@ -19,11 +19,13 @@ SupportTable readInspectJson(const std::string& path) {
     for (const llvm::json::Object* cell : objectsAt(*entry, "gpus", complaint)) {
       const auto target = Sm::parse(textAt(*cell, "target", complaint));
       const std::string runs = textAt(*cell, "runs", complaint);
-      constexpr Support all[] = {Support::NoCode, Support::Unknown, Support::None, Support::Partial, Support::Jit, Support::Native};
+      constexpr Support all[] = {Support::NoCode,  Support::Unknown, Support::None,
+                                 Support::Partial, Support::Jit,     Support::Native};
       const Support* support = findIf(all, [&](Support each) { return nameOf(each) == runs; });
       if (!target || !support)
         throwUsage(complaint + R"(: each of "gpus" needs a "target" and "runs")");
-      row.cells[target->number] = {*support, DriverVersion::parse(textAt(*cell, "oldest_driver", complaint)).value_or(DriverVersion())};
+      row.cells[target->number] = {
+          *support, DriverVersion::parse(textAt(*cell, "oldest_driver", complaint)).value_or(DriverVersion())};
       appendUnique(table.capabilities, target->number);
     }
   }
@@ -31,7 +33,9 @@ SupportTable readInspectJson(const std::string& path) {
 }
 
 /// Version numbers and Python tags change from release to release; the start of a file's name does not.
-std::string keyOf(std::string_view path) { return LibraryName(lastName(path)).stem; }
+std::string keyOf(std::string_view path) {
+  return LibraryName(lastName(path)).stem;
+}
 
 void compareRows(const SupportRow& before, const SupportRow& now, const std::string& subject, Findings& findings) {
   std::vector<std::string> dropped;
@@ -49,11 +53,21 @@ void compareRows(const SupportRow& before, const SupportRow& now, const std::str
     }
   }
   if (!dropped.empty())
-    findings.push_back({.rule = "support-dropped", .path = now.path, .message = format("{} no longer runs on {}, as the last release did", subject, listed(dropped)), .cause = join(targets, " "),
-                        .fixes = {format("abicheck --gpu {} ...  # prints the flags that bring them back; or accept the change in a baseline", join(targets, ","))}});
+    findings.push_back(
+        {.rule = "support-dropped",
+         .path = now.path,
+         .message = format("{} no longer runs on {}, as the last release did", subject, listed(dropped)),
+         .cause = join(targets, " "),
+         .fixes = {format(
+             "abicheck --gpu {} ...  # prints the flags that bring them back; or accept the change in a baseline",
+             join(targets, ","))}});
   if (raised)
-    findings.push_back({.rule = "support-dropped", .path = now.path, .message = format("{} now needs driver {}, and the last release ran on {}", subject, raised->second.str(), raised->first.str()),
-                        .cause = format("driver {}", raised->second.branch), .fixes = {"build with the last release's toolkit, or accept the change in a baseline"}});
+    findings.push_back({.rule = "support-dropped",
+                        .path = now.path,
+                        .message = format("{} now needs driver {}, and the last release ran on {}", subject,
+                                          raised->second.str(), raised->first.str()),
+                        .cause = format("driver {}", raised->second.branch),
+                        .fixes = {"build with the last release's toolkit, or accept the change in a baseline"}});
 }
 
 } // namespace
@@ -64,11 +78,14 @@ SupportTable readPreviousRelease(const std::string& path) {
     return readInspectJson(path);
   std::vector<Problem> problems = inventory.problems();
   const Contents contents;
-  SupportTable table = tabulateSupport(gatherDeviceCode(inventory.files(), contents, DataSearch::WhereItMatters), contents);
+  SupportTable table =
+      tabulateSupport(gatherDeviceCode(inventory.files(), contents, DataSearch::WhereItMatters), contents);
   for (const InputFile* file : inventory.files())
     appendAll(problems, file->problems.sorted());
   if (!problems.empty() || inventory.files().empty())
-    throwUsage(format("cannot compare with {}: {}", path, problems.empty() ? "it holds no binaries" : format("{}: {}", problems[0].path, problems[0].message)));
+    throwUsage(
+        format("cannot compare with {}: {}", path,
+               problems.empty() ? "it holds no binaries" : format("{}: {}", problems[0].path, problems[0].message)));
   return table;
 }
 
@@ -92,7 +109,10 @@ Findings compareReleases(const SupportTable& previous, const SupportTable& curre
   if (anyUnmatched && findings.empty())
     compareRows(previous.overall(), current.overall(), "this build", findings);
   if (current.rows.empty() && !previous.rows.empty())
-    findings.push_back({.rule = "support-dropped", .message = "this build has no device code, and the last release had", .cause = "no code", .fixes = {"check that the build found the CUDA compiler"}});
+    findings.push_back({.rule = "support-dropped",
+                        .message = "this build has no device code, and the last release had",
+                        .cause = "no code",
+                        .fixes = {"check that the build found the CUDA compiler"}});
   return findings;
 }
 

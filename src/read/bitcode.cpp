@@ -19,7 +19,8 @@ struct Blocks {
 };
 
 /// The first record with `code` in the block that the cursor is about to enter: its blob, or else its text.
-llvm::StringRef findRecord(const LlvmInput& input, llvm::BitstreamCursor cursor, unsigned block, unsigned code, std::string& text) {
+llvm::StringRef findRecord(const LlvmInput& input, llvm::BitstreamCursor cursor, unsigned block, unsigned code,
+                           std::string& text) {
   input.check(cursor.EnterSubBlock(block), field);
   for (llvm::SmallVector<std::uint64_t> values;; values.clear()) {
     const llvm::BitstreamEntry entry = input.take(cursor.advanceSkippingSubblocks(), field);
@@ -78,12 +79,14 @@ std::unique_ptr<const SymbolTable> readBitcodeSymbols(const Binary& binary) {
     return table;
   std::vector<Symbol> exports;
   for (std::uint64_t index = 0; index < header.Symbols.Size; ++index) {
-    const auto raw = symbols.get<storage::Symbol>(header.Symbols.Offset + (index * sizeof(storage::Symbol)), tableField);
+    const auto raw =
+        symbols.get<storage::Symbol>(header.Symbols.Offset + (index * sizeof(storage::Symbol)), tableField);
     const auto has = [&](int flag) { return ((raw.Flags >> flag) & 1) != 0; };
     if (!has(storage::Symbol::FB_global) || has(storage::Symbol::FB_format_specific))
       continue;
     const std::string_view name = Bytes(blocks.strings).slice(raw.IRName.Offset, raw.IRName.Size, tableField).text();
-    (has(storage::Symbol::FB_undefined) ? table->imports : exports).push_back({.name = table->keep(std::string(name)), .weak = has(storage::Symbol::FB_weak)});
+    (has(storage::Symbol::FB_undefined) ? table->imports : exports)
+        .push_back({.name = table->keep(std::string(name)), .weak = has(storage::Symbol::FB_weak)});
   }
   table->setExports(std::move(exports));
   return table;

@@ -14,7 +14,9 @@ namespace {
 using namespace llvm::COFF;
 using llvm::object::COFFObjectFile;
 
-std::unique_ptr<COFFObjectFile> open(const LlvmInput& input) { return input.take(COFFObjectFile::create(input.buffer()), "the COFF headers"); }
+std::unique_ptr<COFFObjectFile> open(const LlvmInput& input) {
+  return input.take(COFFObjectFile::create(input.buffer()), "the COFF headers");
+}
 
 Abi abiOf(std::uint16_t machine) {
   switch (machine) {
@@ -46,7 +48,9 @@ void readDirectives(Binary& binary, const Bytes& section) {
 
 /// Resource-only and .NET files hold no machine code, so they load into any process.
 bool isMachineNeutral(const COFFObjectFile& object) {
-  const auto has = [&](std::uint32_t index) { return object.getDataDirectory(index) && object.getDataDirectory(index)->Size != 0; };
+  const auto has = [&](std::uint32_t index) {
+    return object.getDataDirectory(index) && object.getDataDirectory(index)->Size != 0;
+  };
   return has(CLR_RUNTIME_HEADER) && object.getMachine() == IMAGE_FILE_MACHINE_I386 && !has(EXPORT_TABLE);
 }
 
@@ -69,11 +73,13 @@ void readCoff(Binary& binary) {
     binary.hasDebugInfo |= name == ".debug_info";
     if (header->PointerToRawData == 0)
       continue;
-    const Bytes content = binary.bytes.slice(header->PointerToRawData, object->getSectionSize(header), format("section {}", name.str()));
+    const Bytes content =
+        binary.bytes.slice(header->PointerToRawData, object->getSectionSize(header), format("section {}", name.str()));
     if (name == ".drectve")
       readDirectives(binary, content);
     else
-      addSection(binary, name, content, section.isData() && !name.starts_with(".debug") && name != ".reloc" && name != ".pdata");
+      addSection(binary, name, content,
+                 section.isData() && !name.starts_with(".debug") && name != ".reloc" && name != ".pdata");
   }
   if (binary.isLinked())
     binary.linkage = PeTables(*object, input).linkage();
@@ -91,7 +97,8 @@ std::unique_ptr<const SymbolTable> readCoffSymbols(const Binary& binary) {
     index += symbol.getNumberOfAuxSymbols();
     if (!symbol.isExternal())
       continue;
-    const std::string_view name = table->keep(plainName(input.take(object->getSymbolName(symbol), "a symbol's name"), binary.abi));
+    const std::string_view name =
+        table->keep(plainName(input.take(object->getSymbolName(symbol), "a symbol's name"), binary.abi));
     (symbol.isUndefined() ? table->imports : exports).push_back({.name = name});
   }
   table->setExports(std::move(exports));

@@ -69,11 +69,13 @@ void readTarget(const ElfFile& elf, ImageContent& content) {
     if (section.type == SHT_NOTE && elf.nameOf(section) == ".note.nv.tkinfo") {
       readToolkitNote(elf.contentOf(section), content);
     } else if (section.type == compatSection) {
-      forEachAttribute(elf.contentOf(section).load("the compatibility attributes"), [&](int id, int value, std::uint64_t) {
-        if (id == ArchitectureSpecific && (value & 0xFF) == 1)
-          content.target.suffix = Sm::Suffix::Specific;
-      });
-    } else if ((section.type == SHT_PROGBITS || section.type == SHT_SYMTAB || section.type == SHT_STRTAB) && !elf.bytes().holds(section.offset, section.size)) {
+      forEachAttribute(elf.contentOf(section).load("the compatibility attributes"),
+                       [&](int id, int value, std::uint64_t) {
+                         if (id == ArchitectureSpecific && (value & 0xFF) == 1)
+                           content.target.suffix = Sm::Suffix::Specific;
+                       });
+    } else if ((section.type == SHT_PROGBITS || section.type == SHT_SYMTAB || section.type == SHT_STRTAB) &&
+               !elf.bytes().holds(section.offset, section.size)) {
       elf.contentOf(section); // throws, naming the section
     }
   }
@@ -111,7 +113,8 @@ std::vector<Parameter> readParameters(const Bytes& records) {
     if (info.ordinal >= records.size() / sizeof info)
       throwDamaged("a parameter's ordinal", records.origin() + payload, "is higher than the number of parameters");
     parameters.resize(std::max<std::size_t>(parameters.size(), info.ordinal + 1));
-    parameters[info.ordinal] = {.offset = info.offset, .size = id == ParameterInfo ? info.packed >> 18 : info.packed & 0xFFFF};
+    parameters[info.ordinal] = {.offset = info.offset,
+                                .size = id == ParameterInfo ? info.packed >> 18 : info.packed & 0xFFFF};
   });
   return parameters;
 }
@@ -135,7 +138,8 @@ ImageContent readCubin(const Bytes& bytes, Depth depth) {
   const ElfFile elf(bytes);
   const ElfHeader& header = elf.header();
   if (header.machine != EM_CUDA || elf.sectionCount() == 0)
-    throwDamaged("the cubin's ELF header", bytes.origin(), header.machine != EM_CUDA ? "is for another machine" : "lists no sections");
+    throwDamaged("the cubin's ELF header", bytes.origin(),
+                 header.machine != EM_CUDA ? "is for another machine" : "lists no sections");
   bytes.require(header.segmentTable, header.segmentTableSize, "the cubin's program header table");
   ImageContent content{.pointerBits = header.is64Bit ? 64 : 32, .relocatable = header.type == ET_REL};
   readTarget(elf, content);
@@ -157,7 +161,8 @@ std::uint64_t cubinSize(const Bytes& bytes) {
   const ElfFile elf(bytes);
   std::uint64_t end = elf.tablesEnd();
   for (std::size_t index = 1; index < elf.sectionCount(); ++index)
-    if (const ElfSection section = elf.section(index); section.type == SHT_PROGBITS || section.type == SHT_SYMTAB || section.type == SHT_STRTAB)
+    if (const ElfSection section = elf.section(index);
+        section.type == SHT_PROGBITS || section.type == SHT_SYMTAB || section.type == SHT_STRTAB)
       end = std::max(end, section.offset + section.size);
   return end;
 }

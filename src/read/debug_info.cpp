@@ -1,5 +1,5 @@
 // For each kernel, the compiler writes a host function that launches it. nvcc names it `__device_stub_` plus the
-// kernel's mangled name, and passes it structs by reference; clang puts `__device_stub__` before the plain name.
+// kernel's mangled name, and passes it structs by reference; clang puts `__device_stub__` inside the mangled name.
 #include "read/debug_info.h"
 
 #include "read/llvm_bridge.h"
@@ -20,9 +20,13 @@ constexpr std::string_view stubPrefix = "__device_stub__";
 constexpr int deepestType = 64;
 constexpr std::size_t mostMembers = 256;
 
-std::string_view nameOf(const DWARFDie& die) { return toStringRef(die.find(DW_AT_name)); }
+std::string_view nameOf(const DWARFDie& die) {
+  return toStringRef(die.find(DW_AT_name));
+}
 
-DWARFDie typeOf(const DWARFDie& die) { return die.getAttributeValueAsReferencedDie(DW_AT_type).resolveTypeUnitReference(); }
+DWARFDie typeOf(const DWARFDie& die) {
+  return die.getAttributeValueAsReferencedDie(DW_AT_type).resolveTypeUnitReference();
+}
 
 std::uint64_t offsetOf(const DWARFDie& member) {
   const auto location = member.find(DW_AT_data_member_location);
@@ -55,11 +59,13 @@ private:
     switch (type.getTag()) {
     case DW_TAG_base_type:
     case DW_TAG_enumeration_type:
-      return {std::string(nameOf(type)), size, std::max<std::uint64_t>(std::bit_floor(size), 1), false, toUnsigned(type.find(DW_AT_encoding), 0) == DW_ATE_float ? ValueKind::Float : ValueKind::Integer};
+      return {std::string(nameOf(type)), size, std::max<std::uint64_t>(std::bit_floor(size), 1), false,
+              toUnsigned(type.find(DW_AT_encoding), 0) == DW_ATE_float ? ValueKind::Float : ValueKind::Integer};
     case DW_TAG_pointer_type:
     case DW_TAG_reference_type:
     case DW_TAG_rvalue_reference_type:
-    case DW_TAG_unspecified_type: return {"pointer", pointerSize, std::max<std::uint64_t>(pointerSize, 1), false, ValueKind::Pointer};
+    case DW_TAG_unspecified_type:
+      return {"pointer", pointerSize, std::max<std::uint64_t>(pointerSize, 1), false, ValueKind::Pointer};
     case DW_TAG_ptr_to_member_type: return {"member pointer", 0, 8};
     case DW_TAG_structure_type:
     case DW_TAG_class_type:
@@ -99,7 +105,8 @@ private:
       if (member.members.empty() && !name.empty())
         record.members.push_back({std::string(name), offset, member.size});
       for (const MemberLayout& inner : member.members)
-        record.members.push_back({name.empty() ? inner.name : format("{}.{}", name, inner.name), offset + inner.offset, inner.size});
+        record.members.push_back(
+            {name.empty() ? inner.name : format("{}.{}", name, inner.name), offset + inner.offset, inner.size});
     }
     record.alignment = size == 0 ? 1 : std::min(record.alignment, size & -size);
     record.size = holdsLambda ? 0 : size;
@@ -112,14 +119,16 @@ private:
 /// The kernel that `function` launches, or nothing.
 std::string launchedKernel(const DWARFDie& function) {
   const std::string_view name = nameOf(function);
-  if (!name.starts_with(stubPrefix))
-    return "";
-  const std::string_view rest = name.substr(stubPrefix.size());
-  if (rest.size() > 1 && rest[0] == 'Z' && (isDigit(rest[1]) || rest[1] == 'N' || rest[1] == 'L'))
-    return format("_{}", rest);
-  const std::string_view plain = rest.substr(0, rest.find('<'));
+  if (name.starts_with(stubPrefix) && name.substr(stubPrefix.size()).starts_with('Z'))
+    return format("_{}", name.substr(stubPrefix.size()));
   const std::string_view linkage = toStringRef(function.find(DW_AT_linkage_name));
-  return linkage.empty() ? std::string(plain) : replaceAll(linkage, format("{}{}{}", stubPrefix.size() + plain.size(), stubPrefix, plain), format("{}{}", plain.size(), plain));
+  if (!contains(linkage, stubPrefix) || name.starts_with("__wrapper"))
+    return "";
+  if (linkage.starts_with(stubPrefix))
+    return std::string(linkage.substr(stubPrefix.size()));
+  const std::string_view plain = name.substr(0, name.find('<'));
+  return replaceAll(linkage, format("{}{}{}", stubPrefix.size() + plain.size(), stubPrefix, plain),
+                    format("{}{}", plain.size(), plain));
 }
 
 void collect(const DWARFDie& scope, bool isHost, TypeReader& types, KernelTypes& kernels, int depth) {
@@ -128,7 +137,8 @@ void collect(const DWARFDie& scope, bool isHost, TypeReader& types, KernelTypes&
       collect(die, isHost, types, kernels, depth + 1);
     if (die.getTag() != DW_TAG_subprogram)
       continue;
-    std::string kernel = isHost ? launchedKernel(die) : toStringRef(die.find({DW_AT_MIPS_linkage_name, DW_AT_linkage_name})).str();
+    std::string kernel =
+        isHost ? launchedKernel(die) : toStringRef(die.find({DW_AT_MIPS_linkage_name, DW_AT_linkage_name})).str();
     if (kernel.empty())
       continue;
     std::vector<TypeLayout> parameters;
@@ -148,13 +158,15 @@ KernelTypes readKernelTypes(const Bytes& bytes, bool isHost) {
   const auto object = input.take(llvm::object::ObjectFile::createObjectFile(input.buffer()), "the debug information");
   // Debug information that does not read leaves kernels uncompared, which the report counts.
   const auto ignore = [](llvm::Error error) { llvm::consumeError(std::move(error)); };
-  const auto context = llvm::DWARFContext::create(*object, llvm::DWARFContext::ProcessDebugRelocations::Process, nullptr, "", ignore, ignore);
+  const auto context = llvm::DWARFContext::create(*object, llvm::DWARFContext::ProcessDebugRelocations::Process,
+                                                  nullptr, "", ignore, ignore);
   KernelTypes kernels;
   for (const auto& unit : context->compile_units()) {
     if (llvm::errorToBool(unit->tryExtractDIEsIfNeeded(true)))
       continue;
     const std::string_view source = nameOf(unit->getUnitDIE());
-    if ((isHost && !source.ends_with(".cu") && !contains(source, ".cudafe1.")) || llvm::errorToBool(unit->tryExtractDIEsIfNeeded(false)))
+    if ((isHost && !source.ends_with(".cu") && !contains(source, ".cudafe1.")) ||
+        llvm::errorToBool(unit->tryExtractDIEsIfNeeded(false)))
       continue;
     TypeReader types;
     collect(unit->getUnitDIE(false), isHost, types, kernels, 0);
@@ -166,8 +178,12 @@ KernelTypes readKernelTypes(const Bytes& bytes, bool isHost) {
 
 } // namespace
 
-KernelTypes readHostKernelTypes(const Bytes& host) { return readKernelTypes(host, true); }
+KernelTypes readHostKernelTypes(const Bytes& host) {
+  return readKernelTypes(host, true);
+}
 
-KernelTypes readDeviceKernelTypes(const Bytes& cubin) { return readKernelTypes(cubin, false); }
+KernelTypes readDeviceKernelTypes(const Bytes& cubin) {
+  return readKernelTypes(cubin, false);
+}
 
 } // namespace abicheck

@@ -9,7 +9,8 @@ Module readDeviceModule(const Bytes& bytes, FileKind kind, Depth depth, ImageCon
   if (kind == FileKind::Fatbin)
     return readFatbin(bytes);
   Module module{.offset = bytes.origin()};
-  Image& image = module.images.emplace_back(Image{.kind = ImageKind::Ptx, .unpackedSize = bytes.size(), .payload = bytes});
+  Image& image =
+      module.images.emplace_back(Image{.kind = ImageKind::Ptx, .unpackedSize = bytes.size(), .payload = bytes});
   if (kind != FileKind::Ptx)
     image.kind = kind == FileKind::Cubin ? ImageKind::Cubin : ImageKind::TextCubin;
   ImageContent read = readContent(image, depth);

@@ -8,7 +8,8 @@ namespace abicheck {
 
 /// The module that the driver sees in `bytes`: a bare image, or the first fatbin container.
 /// For a bare image, `content` gets what was read on the way, to `depth`.
-Module readDeviceModule(const Bytes& bytes, FileKind kind, Depth depth = Depth::Header, ImageContent* content = nullptr);
+Module readDeviceModule(const Bytes& bytes, FileKind kind, Depth depth = Depth::Header,
+                        ImageContent* content = nullptr);
 
 constexpr Format formatOfDeviceCode(FileKind kind) {
   if (kind == FileKind::Fatbin)

@@ -65,7 +65,8 @@ void readElf(Binary& binary) {
     const ElfDynamic dynamic(elf);
     binary.linkage = dynamic.linkage();
     // A library such as libc.so.6 can have an interpreter too, but then it has a SONAME.
-    if ((dynamic.value(DT_FLAGS_1).value_or(0) & DF_1_PIE) != 0 || (!binary.linkage.interpreter.empty() && binary.linkage.name.empty()))
+    if ((dynamic.value(DT_FLAGS_1).value_or(0) & DF_1_PIE) != 0 ||
+        (!binary.linkage.interpreter.empty() && binary.linkage.name.empty()))
       binary.role = Role::Program;
   }
   for (std::size_t index = 1; index < elf.sectionCount(); ++index) {

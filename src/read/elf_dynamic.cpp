@@ -44,7 +44,8 @@ Bytes ElfDynamic::table(std::uint64_t tag, std::string_view field) const {
     if (const ElfSection section = elf_.section(index); section.address == *address && section.size != 0)
       return rest.atMost(section.size);
   // With no section headers, the next table bounds this one.
-  constexpr std::uint64_t tableTags[] = {DT_HASH, DT_GNU_HASH, DT_SYMTAB, DT_STRTAB, DT_VERSYM, DT_VERDEF, DT_VERNEED, DT_RELA, DT_REL, DT_JMPREL, DT_INIT};
+  constexpr std::uint64_t tableTags[] = {DT_HASH,    DT_GNU_HASH, DT_SYMTAB, DT_STRTAB, DT_VERSYM, DT_VERDEF,
+                                         DT_VERNEED, DT_RELA,     DT_REL,    DT_JMPREL, DT_INIT};
   std::uint64_t size = rest.size();
   for (const std::uint64_t other : tableTags)
     if (const auto next = value(other); next && *next > *address)
@@ -52,13 +53,17 @@ Bytes ElfDynamic::table(std::uint64_t tag, std::string_view field) const {
   return rest.atMost(size);
 }
 
-Bytes ElfDynamic::strings() const { return table(DT_STRTAB, "the dynamic string table").atMost(value(DT_STRSZ).value_or(0)); }
+Bytes ElfDynamic::strings() const {
+  return table(DT_STRTAB, "the dynamic string table").atMost(value(DT_STRSZ).value_or(0));
+}
 
 Linkage ElfDynamic::linkage() const {
   Linkage linkage;
   for (const ElfSegment& segment : segments_)
     if (segment.type == PT_INTERP && segment.size != 0)
-      linkage.interpreter = elf_.bytes().slice(segment.offset, segment.size, "the interpreter's name").readString(0, "the interpreter's name");
+      linkage.interpreter = elf_.bytes()
+                                .slice(segment.offset, segment.size, "the interpreter's name")
+                                .readString(0, "the interpreter's name");
   const Bytes names = strings();
   const auto folders = [&](std::uint64_t offset) {
     const std::string list = names.readString(offset, "the library search path");

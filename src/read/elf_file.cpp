@@ -20,7 +20,9 @@ template <class Number> Number inOrder(Number number, const ElfHeader& header) {
   return header.isLittleEndian ? number : llvm::byteswap(number);
 }
 
-std::uint64_t sectionHeaderSize(const ElfHeader& header) { return header.is64Bit ? 64 : 40; }
+std::uint64_t sectionHeaderSize(const ElfHeader& header) {
+  return header.is64Bit ? 64 : 40;
+}
 
 } // namespace
 

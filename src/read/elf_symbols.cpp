@@ -24,7 +24,8 @@ public:
     readDefinedVersions(load(DT_VERDEF, "the version definitions"));
     readNeededVersions(load(DT_VERNEED, "the version needs"));
     for (std::uint64_t index = 1; index < count(); ++index)
-      if (const ElfSymbol raw = elf_.symbol(symbols_, index); raw.section == SHN_UNDEF && raw.binding != STB_LOCAL && raw.nameOffset != 0)
+      if (const ElfSymbol raw = elf_.symbol(symbols_, index);
+          raw.section == SHN_UNDEF && raw.binding != STB_LOCAL && raw.nameOffset != 0)
         imports.push_back(describe(index, raw));
     if (binary.role == Role::Program)
       readCopiedData(dynamic);
@@ -44,7 +45,8 @@ public:
       return SortedSymbolTable::anyDefinition(name, accept);
     if (!mayDefine(name))
       return false;
-    std::uint64_t index = elf_.u32(buckets_, std::uint64_t{name.hash % static_cast<std::uint32_t>(buckets_.size() / 4)} * 4, "");
+    std::uint64_t index =
+        elf_.u32(buckets_, std::uint64_t{name.hash % static_cast<std::uint32_t>(buckets_.size() / 4)} * 4, "");
     for (; index >= firstHashed_ && index < count() && chain_.holds((index - firstHashed_) * 4, 4); ++index) {
       const std::uint32_t link = elf_.u32(chain_, (index - firstHashed_) * 4, "");
       if ((link | 1) == (name.hash | 1))
@@ -109,7 +111,8 @@ private:
     forEachRecord(table, 12, [&](const Bytes& record, std::string_view field) {
       const std::string_view library = strings_.stringAt(elf_.u32(record, 4, field), field);
       forEachRecord(record.from(elf_.u32(record, 8, field), field), 12, [&](const Bytes& need, std::string_view) {
-        versionsNeeded.push_back({library, strings_.stringAt(elf_.u32(need, 8, field), field), (elf_.u16(need, 4, field) & VER_FLG_WEAK) != 0});
+        versionsNeeded.push_back({library, strings_.stringAt(elf_.u32(need, 8, field), field),
+                                  (elf_.u16(need, 4, field) & VER_FLG_WEAK) != 0});
         setVersion(elf_.u16(need, 6, field), versionsNeeded.back());
       });
     });
@@ -131,11 +134,13 @@ private:
     const std::uint64_t size = elf_.wordSize() * (hasAddends ? 3 : 2);
     const std::uint64_t length = dynamic.value(hasAddends ? DT_RELASZ : DT_RELSZ).value_or(0);
     const Bytes all = length == 0 ? Bytes() : dynamic.table(hasAddends ? DT_RELA : DT_REL, field).atMost(length);
-    const std::uint64_t relative = std::min(dynamic.value(hasAddends ? DT_RELACOUNT : DT_RELCOUNT).value_or(0), all.size() / size);
+    const std::uint64_t relative =
+        std::min(dynamic.value(hasAddends ? DT_RELACOUNT : DT_RELCOUNT).value_or(0), all.size() / size);
     const Bytes table = all.from(relative * size, field).load(field);
     const unsigned typeBits = elf_.header().is64Bit ? 32 : 8;
     for (std::uint64_t offset = 0; table.holds(offset, size); offset += size)
-      if (const std::uint64_t info = elf_.word(table, offset + elf_.wordSize(), field); info % (std::uint64_t{1} << typeBits) == copyType) {
+      if (const std::uint64_t info = elf_.word(table, offset + elf_.wordSize(), field);
+          info % (std::uint64_t{1} << typeBits) == copyType) {
         copied_.push_back(info >> typeBits);
         imports.push_back(describe(copied_.back(), elf_.symbol(symbols_, copied_.back())));
       }
@@ -187,7 +192,8 @@ std::unique_ptr<const SymbolTable> readObjectSymbols(const ElfFile& elf) {
     for (std::uint64_t index = 1; index < symbols.size() / elf.symbolSize(); ++index)
       if (const ElfSymbol raw = elf.symbol(symbols, index); raw.binding != STB_LOCAL)
         (raw.section == SHN_UNDEF ? table->imports : exports)
-            .push_back({.name = strings.stringAt(raw.nameOffset, "a symbol's name"), .weak = raw.binding != STB_GLOBAL});
+            .push_back(
+                {.name = strings.stringAt(raw.nameOffset, "a symbol's name"), .weak = raw.binding != STB_GLOBAL});
     table->keep(strings);
     table->setExports(std::move(exports));
     break;

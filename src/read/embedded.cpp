@@ -35,8 +35,10 @@ bool mayHoldOpening(const char* data) {
     const Lanes first = at(start);
     const Lanes fourth = at(start + 3);
     const Lanes tail = at(start + 13);
-    hits |= ((first == fatbinMagic[0]) & (fourth == fatbinMagic[3])) | ((first == elfMagic[0]) & (fourth == elfMagic[3])) |
-            ((first == ptxOpening[0]) & (fourth == ptxOpening[3]) & (at(start + 1) == ptxOpening[1]) & (at(start + 2) == ptxOpening[2])) |
+    hits |= ((first == fatbinMagic[0]) & (fourth == fatbinMagic[3])) |
+            ((first == elfMagic[0]) & (fourth == elfMagic[3])) |
+            ((first == ptxOpening[0]) & (fourth == ptxOpening[3]) & (at(start + 1) == ptxOpening[1]) &
+             (at(start + 2) == ptxOpening[2])) |
             ((first == textCubinOpening[0]) & (tail == textCubinOpening[13]));
   }
   const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(hits);
@@ -45,9 +47,15 @@ bool mayHoldOpening(const char* data) {
 
 FileKind openingAt(std::string_view text) {
   switch (text[0]) {
-  case fatbinMagic[0]: return text.starts_with(fatbinMagic) && text.substr(4, 4) == std::string_view("\1\0\20\0", 4) ? FileKind::Fatbin : FileKind::Unknown;
-  case elfMagic[0]: return text.starts_with(elfMagic) && identify(text.substr(0, 20), {}) == FileKind::Cubin ? FileKind::Cubin : FileKind::Unknown;
-  case ptxOpening[0]: return text.starts_with(ptxOpening) && opensAsPtx(text.substr(0, 32)) == PtxOpening::Yes ? FileKind::Ptx : FileKind::Unknown;
+  case fatbinMagic[0]:
+    return text.starts_with(fatbinMagic) && text.substr(4, 4) == std::string_view("\1\0\20\0", 4) ? FileKind::Fatbin
+                                                                                                  : FileKind::Unknown;
+  case elfMagic[0]:
+    return text.starts_with(elfMagic) && identify(text.substr(0, 20), {}) == FileKind::Cubin ? FileKind::Cubin
+                                                                                             : FileKind::Unknown;
+  case ptxOpening[0]:
+    return text.starts_with(ptxOpening) && opensAsPtx(text.substr(0, 32)) == PtxOpening::Yes ? FileKind::Ptx
+                                                                                             : FileKind::Unknown;
   case textCubinOpening[0]: return text.starts_with("architecture {sm_") ? FileKind::TextCubin : FileKind::Unknown;
   default: return FileKind::Unknown;
   }
@@ -62,7 +70,8 @@ struct Hit {
 std::uint64_t textSize(const Bytes& rest) {
   const Bytes text = rest.atMost(rest.find({"\0", 1})).load("an embedded image");
   const std::string_view all = text.text();
-  const std::string_view clean(all.begin(), std::ranges::find_if(all, [](char c) { return c >= 0 && c < ' ' && !isSpace(c); }));
+  const std::string_view clean(all.begin(),
+                               std::ranges::find_if(all, [](char c) { return c >= 0 && c < ' ' && !isSpace(c); }));
   return clean.size() == all.size() ? all.size() : clean.rfind('}') + 1;
 }
 
@@ -85,7 +94,8 @@ std::optional<Module> readAt(const Bytes& rest, FileKind kind, std::uint64_t& le
     ImageContent content;
     Module module = readDeviceModule(bytes, kind, isText ? Depth::Kernels : Depth::Header, &content);
     // Compilers hold fragments and templates of PTX, which have no whole kernel.
-    if (content.target.number == 0 || (isText && (content.kernels.empty() || (content.defect && content.defect->kind != PtxDefect::Kind::NotAscii))))
+    if (content.target.number == 0 ||
+        (isText && (content.kernels.empty() || (content.defect && content.defect->kind != PtxDefect::Kind::NotAscii))))
       return std::nullopt;
     return module;
   } catch (const Error& error) {
@@ -183,7 +193,9 @@ void searchEmbeddedModules(std::span<const Binary* const> binaries) {
 bool anyEmbeddedModule(const Binary& binary, const std::function<bool(const Module&)>& wanted) {
   // Images of one kind lie together, so the search halves its stride over the file instead of walking it.
   const std::vector<Chunk> chunks = chunksOf(binary, blockSize);
-  const auto holdsWanted = [&](std::size_t index) { return search(chunks[chunks.size() - index], [&](const Hit& hit) { return wanted(hit.module); }); };
+  const auto holdsWanted = [&](std::size_t index) {
+    return search(chunks[chunks.size() - index], [&](const Hit& hit) { return wanted(hit.module); });
+  };
   return binary.guarded([&] {
     for (std::size_t stride = std::bit_floor(chunks.size()); stride > 0; stride /= 2)
       for (std::size_t index = stride; index <= chunks.size(); index += 2 * stride)

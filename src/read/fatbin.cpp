@@ -84,7 +84,9 @@ void describe(Image& image, const EntryHeader& entry, Bytes payload) {
     image.cubinAbi = entry.minor;
   const bool isPacked = image.compression != Compression::None;
   image.unpackedSize = isPacked ? entry.unpackedSize : entry.payloadSize;
-  image.payload = isPacked && entry.compressedSize != 0 ? payload.slice(0, entry.compressedSize, "a fatbin entry's compressed data") : std::move(payload);
+  image.payload = isPacked && entry.compressedSize != 0
+                      ? payload.slice(0, entry.compressedSize, "a fatbin entry's compressed data")
+                      : std::move(payload);
 }
 
 std::uint64_t sizeOf(const ContainerHeader& header, std::uint64_t offset) {
@@ -103,10 +105,12 @@ struct Opening {
   EntryHeader entry;
 };
 
-template <class Record> Record getPadded(const Bytes& bytes, std::uint64_t offset, std::uint64_t least, std::string_view field) {
+template <class Record>
+Record getPadded(const Bytes& bytes, std::uint64_t offset, std::uint64_t least, std::string_view field) {
   bytes.require(offset, least, field);
   Record record{};
-  bytes.copy(offset, {reinterpret_cast<char*>(&record), std::min<std::uint64_t>(sizeof record, bytes.size() - offset)}, field);
+  bytes.copy(offset, {reinterpret_cast<char*>(&record), std::min<std::uint64_t>(sizeof record, bytes.size() - offset)},
+             field);
   return record;
 }
 
@@ -117,13 +121,17 @@ Module readContainer(const Bytes& bytes, const Opening& opening) {
   for (std::uint64_t offset = fatbinHeaderSize; offset < container.size();) {
     constexpr std::string_view field = "a fatbin entry's header";
     container.require(offset, shortestEntryHeader, field);
-    const auto entry = offset == fatbinHeaderSize ? opening.entry : getPadded<EntryHeader>(container, offset, shortestEntryHeader, field);
+    const auto entry = offset == fatbinHeaderSize
+                           ? opening.entry
+                           : getPadded<EntryHeader>(container, offset, shortestEntryHeader, field);
     if (entry.headerSize < shortestEntryHeader)
-      throwDamaged("a fatbin entry's header size", container.origin() + offset + 4, format("is only {}", entry.headerSize));
+      throwDamaged("a fatbin entry's header size", container.origin() + offset + 4,
+                   format("is only {}", entry.headerSize));
     if (module.images.size() == limits::imagesPerFile)
       throwPastLimit("the number of images", limits::imagesPerFile);
     offset += entry.headerSize;
-    describe(module.images.emplace_back(), entry, container.slice(offset, entry.payloadSize, "a fatbin entry's payload"));
+    describe(module.images.emplace_back(), entry,
+             container.slice(offset, entry.payloadSize, "a fatbin entry's payload"));
     offset += entry.payloadSize;
   }
   return module;
@@ -132,16 +140,21 @@ Module readContainer(const Bytes& bytes, const Opening& opening) {
 /// Linkers pad between containers, and PE pads the section.
 std::uint64_t skipZeros(const Bytes& section, std::uint64_t offset) {
   for (; offset < section.size(); offset += 4096)
-    if (const std::size_t zeros = section.from(offset, "").atMost(4096).load("").text().find_first_not_of('\0'); zeros != std::string_view::npos)
+    if (const std::size_t zeros = section.from(offset, "").atMost(4096).load("").text().find_first_not_of('\0');
+        zeros != std::string_view::npos)
       return offset + zeros;
   return section.size();
 }
 
 } // namespace
 
-std::uint64_t fatbinSize(const Bytes& bytes) { return sizeOf(bytes.get<ContainerHeader>(0, "the fatbin header"), bytes.origin()); }
+std::uint64_t fatbinSize(const Bytes& bytes) {
+  return sizeOf(bytes.get<ContainerHeader>(0, "the fatbin header"), bytes.origin());
+}
 
-Module readFatbin(const Bytes& bytes) { return readContainer(bytes, getPadded<Opening>(bytes, 0, fatbinHeaderSize, "the fatbin header")); }
+Module readFatbin(const Bytes& bytes) {
+  return readContainer(bytes, getPadded<Opening>(bytes, 0, fatbinHeaderSize, "the fatbin header"));
+}
 
 void readFatbinSection(const Bytes& section, std::string_view name, Placement placement, std::vector<Module>& modules) {
   std::uint64_t images = 0;

@@ -15,15 +15,23 @@ namespace {
 using namespace std::string_view_literals;
 
 bool isPackage(std::string_view start) {
-  constexpr std::string_view magics[] = {"PK\3\4", "\x1F\x8B\x08", "\xFD" "7zXZ\0"sv, "\x28\xB5\x2F\xFD", "\x04\x22\x4D\x18", "!<arch>\ndebian-binary"};
+  constexpr std::string_view magics[] = {"PK\3\4",
+                                         "\x1F\x8B\x08",
+                                         "\xFD"
+                                         "7zXZ\0"sv,
+                                         "\x28\xB5\x2F\xFD",
+                                         "\x04\x22\x4D\x18",
+                                         "!<arch>\ndebian-binary"};
   return findIf(magics, [&](std::string_view magic) { return start.starts_with(magic); }) ||
-         (start.starts_with("BZh") && start.size() > 10 && start.substr(4, 6) == "1AY&SY") || (start.size() > 262 && start.substr(257, 5) == "ustar");
+         (start.starts_with("BZh") && start.size() > 10 && start.substr(4, 6) == "1AY&SY") ||
+         (start.size() > 262 && start.substr(257, 5) == "ustar");
 }
 
 /// A COFF object has no magic number, only a machine type, so much data starts like one.
 bool isPlausibleCoffObject(const Bytes& start) {
   using namespace llvm::COFF;
-  constexpr std::uint16_t machines[] = {IMAGE_FILE_MACHINE_I386, IMAGE_FILE_MACHINE_AMD64, IMAGE_FILE_MACHINE_ARM64, IMAGE_FILE_MACHINE_ARM64EC, IMAGE_FILE_MACHINE_ARMNT};
+  constexpr std::uint16_t machines[] = {IMAGE_FILE_MACHINE_I386, IMAGE_FILE_MACHINE_AMD64, IMAGE_FILE_MACHINE_ARM64,
+                                        IMAGE_FILE_MACHINE_ARM64EC, IMAGE_FILE_MACHINE_ARMNT};
   if (!start.holds(0, Header16Size + SectionSize))
     return false;
   const bool isBigObject = start.get<std::uint32_t>(0, "") == 0xFFFF0000;
@@ -36,7 +44,8 @@ bool isPtx(std::string_view start, const Bytes& bytes) {
   // A licence can stand before the first directive.
   constexpr std::uint64_t longestPreamble = 16 << 20;
   PtxOpening opening = opensAsPtx(start);
-  for (std::uint64_t size = start.size(); opening == PtxOpening::NeedMore && size < std::min(bytes.size(), longestPreamble);) {
+  for (std::uint64_t size = start.size();
+       opening == PtxOpening::NeedMore && size < std::min(bytes.size(), longestPreamble);) {
     size *= 8;
     opening = opensAsPtx(bytes.atMost(size).load("the file").text());
   }
@@ -49,7 +58,8 @@ FileKind identify(std::string_view start, const Bytes& bytes) {
   if (start.starts_with(fatbinMagic))
     return FileKind::Fatbin;
   if (start.starts_with("\177ELF"))
-    return start.size() >= 20 && Bytes(start).get<std::uint16_t>(18, "") == llvm::ELF::EM_CUDA ? FileKind::Cubin : FileKind::Elf;
+    return start.size() >= 20 && Bytes(start).get<std::uint16_t>(18, "") == llvm::ELF::EM_CUDA ? FileKind::Cubin
+                                                                                               : FileKind::Elf;
   if (isPackage(start))
     return FileKind::Package;
   using Magic = llvm::file_magic;
@@ -63,7 +73,9 @@ FileKind identify(std::string_view start, const Bytes& bytes) {
   case Magic::pecoff_executable: return FileKind::Coff;
   case Magic::coff_object: return isPlausibleCoffObject(Bytes(start)) ? FileKind::Coff : FileKind::Unknown;
   case Magic::coff_cl_gl_object: return FileKind::CoffImport;
-  case Magic::coff_import_library: return start.size() > 20 && Bytes(start).get<std::uint32_t>(12, "") == bytes.size() - 20 ? FileKind::CoffImport : FileKind::Unknown;
+  case Magic::coff_import_library:
+    return start.size() > 20 && Bytes(start).get<std::uint32_t>(12, "") == bytes.size() - 20 ? FileKind::CoffImport
+                                                                                             : FileKind::Unknown;
   default: break;
   }
   if (start.starts_with(textCubinOpening) && start.substr(textCubinOpening.size()).starts_with("sm_"))
@@ -71,6 +83,8 @@ FileKind identify(std::string_view start, const Bytes& bytes) {
   return isPtx(start, bytes) ? FileKind::Ptx : FileKind::Unknown;
 }
 
-FileKind identify(const Bytes& bytes) { return identify(bytes.atMost(identifyingBytes).load("the file").text(), bytes); }
+FileKind identify(const Bytes& bytes) {
+  return identify(bytes.atMost(identifyingBytes).load("the file").text(), bytes);
+}
 
 } // namespace abicheck

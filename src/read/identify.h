@@ -7,7 +7,21 @@
 
 namespace abicheck {
 
-enum class FileKind : std::uint8_t { Unknown, Elf, MachO, Universal, Coff, CoffImport, Bitcode, Archive, Ptx, Cubin, TextCubin, Fatbin, Package };
+enum class FileKind : std::uint8_t {
+  Unknown,
+  Elf,
+  MachO,
+  Universal,
+  Coff,
+  CoffImport,
+  Bitcode,
+  Archive,
+  Ptx,
+  Cubin,
+  TextCubin,
+  Fatbin,
+  Package
+};
 
 /// Enough to tell nearly every file's kind with one read.
 constexpr std::uint64_t identifyingBytes = 2048;
@@ -16,6 +30,8 @@ constexpr std::uint64_t identifyingBytes = 2048;
 FileKind identify(std::string_view start, const Bytes& bytes);
 FileKind identify(const Bytes& bytes);
 
-constexpr bool isDeviceCode(FileKind kind) { return kind == FileKind::Ptx || kind == FileKind::Cubin || kind == FileKind::TextCubin || kind == FileKind::Fatbin; }
+constexpr bool isDeviceCode(FileKind kind) {
+  return kind == FileKind::Ptx || kind == FileKind::Cubin || kind == FileKind::TextCubin || kind == FileKind::Fatbin;
+}
 
 } // namespace abicheck

@@ -18,23 +18,32 @@ namespace {
 /// Returns how many bytes came out, or 0.
 std::size_t decompress(Compression compression, std::string_view packed, std::span<char> output) {
   if (compression == Compression::Lz4)
-    return std::max(0, LZ4_decompress_safe(packed.data(), output.data(), static_cast<int>(packed.size()), static_cast<int>(output.size())));
+    return std::max(0, LZ4_decompress_safe(packed.data(), output.data(), static_cast<int>(packed.size()),
+                                           static_cast<int>(output.size())));
   if (compression == Compression::Zstd) {
     const std::size_t size = ZSTD_decompress(output.data(), output.size(), packed.data(), packed.size());
     return ZSTD_isError(size) != 0 ? 0 : size;
   }
   uLongf size = output.size();
-  return uncompress(reinterpret_cast<Bytef*>(output.data()), &size, reinterpret_cast<const Bytef*>(packed.data()), packed.size()) == Z_OK ? size : 0;
+  return uncompress(reinterpret_cast<Bytef*>(output.data()), &size, reinterpret_cast<const Bytef*>(packed.data()),
+                    packed.size()) == Z_OK
+             ? size
+             : 0;
 }
 
-bool canUnpack(const Image& image) { return image.isReadable() && image.compression != Compression::Unknown; }
+bool canUnpack(const Image& image) {
+  return image.isReadable() && image.compression != Compression::Unknown;
+}
 
 } // namespace
 
 Bytes unpack(const Image& image) {
   if (image.compression == Compression::None)
     return image.payload;
-  const auto refuse = [&] { throwDamaged(format("the {} data of the {}", nameOf(image.compression), image.str()), image.payload.origin(), "does not decompress"); };
+  const auto refuse = [&] {
+    throwDamaged(format("the {} data of the {}", nameOf(image.compression), image.str()), image.payload.origin(),
+                 "does not decompress");
+  };
   // No codec here expands more than this, so a larger claim needs no memory to be refuted.
   const std::uint64_t largestRatio = image.compression == Compression::Zstd ? 1 << 16 : 1 << 11;
   if (image.unpackedSize == 0 || image.unpackedSize / largestRatio > image.payload.size())
@@ -57,7 +66,9 @@ ImageContent readContent(const Image& image, Depth depth) {
 
 const Image* smallestReadable(const Module& module) {
   // A raw cubin is read through its tables alone, whatever its size.
-  const auto cost = [](const Image& image) { return std::pair(image.kind != ImageKind::Cubin || image.compression != Compression::None, image.unpackedSize); };
+  const auto cost = [](const Image& image) {
+    return std::pair(image.kind != ImageKind::Cubin || image.compression != Compression::None, image.unpackedSize);
+  };
   const Image* smallest = nullptr;
   for (const Image& image : module.images)
     if (canUnpack(image) && (!smallest || cost(image) < cost(*smallest)))

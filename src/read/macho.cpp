@@ -28,7 +28,9 @@ Role roleOf(std::uint32_t fileType) {
 Linkage linkageOf(const MachOObjectFile& object) {
   Linkage linkage;
   for (const auto& command : object.load_commands()) {
-    const auto text = [&](std::uint32_t offset) { return std::string(Bytes({command.Ptr, command.C.cmdsize}).stringAt(offset, "a load command's name")); };
+    const auto text = [&](std::uint32_t offset) {
+      return std::string(Bytes({command.Ptr, command.C.cmdsize}).stringAt(offset, "a load command's name"));
+    };
     const auto library = [&] { return text(object.getDylibIDLoadCommand(command).dylib.name); };
     switch (command.C.cmd) {
     case LC_ID_DYLIB: linkage.name = library(); break;
@@ -45,7 +47,9 @@ Linkage linkageOf(const MachOObjectFile& object) {
 }
 
 /// C names have a leading underscore here; without it, they compare and demangle as on Linux.
-std::string plainName(llvm::StringRef name) { return (name.starts_with("_") ? name.drop_front() : name).str(); }
+std::string plainName(llvm::StringRef name) {
+  return (name.starts_with("_") ? name.drop_front() : name).str();
+}
 
 } // namespace
 
@@ -76,7 +80,8 @@ std::unique_ptr<const SymbolTable> readMachOSymbols(const Binary& binary) {
       if ((raw.n_type & N_STAB) != 0 || (raw.n_type & N_EXT) == 0)
         return;
       const auto description = static_cast<std::uint16_t>(raw.n_desc);
-      Symbol symbol{.name = table->keep(plainName(input.take(entry.getName(), "a symbol's name"))), .weak = (description & (N_WEAK_REF | N_WEAK_DEF)) != 0};
+      Symbol symbol{.name = table->keep(plainName(input.take(entry.getName(), "a symbol's name"))),
+                    .weak = (description & (N_WEAK_REF | N_WEAK_DEF)) != 0};
       const bool isUndefined = (raw.n_type & N_TYPE) == N_UNDF && raw.n_value == 0;
       // In a two-level namespace, an import names its library by position.
       const std::size_t ordinal = (object->getHeader().flags & MH_TWOLEVEL) != 0 ? GET_LIBRARY_ORDINAL(description) : 0;

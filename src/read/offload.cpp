@@ -51,13 +51,17 @@ std::vector<Image> imagesOf(const Bytes& record, const Header& header) {
   const Bytes payload = record.slice(entry.imageOffset, entry.imageSize, "an offload image");
   if (const FileKind kind = identify(payload); isDeviceCode(kind))
     return readDeviceModule(payload, kind).images;
-  return {{.kind = ImageKind::Lto, .target = Sm::parse(valueOf("arch", record, entry)).value_or(Sm()),
-           .pointerBits = triple.starts_with("nvptx64") ? 64 : 32, .unpackedSize = payload.size(), .payload = payload}};
+  return {{.kind = ImageKind::Lto,
+           .target = Sm::parse(valueOf("arch", record, entry)).value_or(Sm()),
+           .pointerBits = triple.starts_with("nvptx64") ? 64 : 32,
+           .unpackedSize = payload.size(),
+           .payload = payload}};
 }
 
 } // namespace
 
-void readOffloadSection(const Bytes& section, std::string_view name, Placement placement, std::vector<Module>& modules) {
+void readOffloadSection(const Bytes& section, std::string_view name, Placement placement,
+                        std::vector<Module>& modules) {
   const std::size_t first = modules.size();
   for (std::uint64_t offset = 0; section.holds(offset, sizeof(Header));) {
     const auto header = section.get<Header>(offset, field);

@@ -8,7 +8,10 @@ Bytes PeTables::at(std::uint64_t address, std::string_view field) const {
   for (const SectionRef& reference : object_.sections()) {
     const coff_section* section = object_.getCOFFSection(reference);
     if (const std::uint64_t offset = address - section->VirtualAddress; offset < section->SizeOfRawData)
-      return Bytes(input_.mapping().text()).from(section->PointerToRawData, field).atMost(section->SizeOfRawData).from(offset, field);
+      return Bytes(input_.mapping().text())
+          .from(section->PointerToRawData, field)
+          .atMost(section->SizeOfRawData)
+          .from(offset, field);
   }
   throwDamaged(field, address, "lies in no section");
 }
@@ -29,7 +32,8 @@ void PeTables::forEachImportedLibrary(const VisitImport& visit) const {
     const auto entry = rest.get<coff_import_directory_table_entry>(0, field);
     if (entry.NameRVA == 0)
       break;
-    visit(stringAt(entry.NameRVA, field), Dependency::Kind::Required, entry.ImportLookupTableRVA != 0 ? entry.ImportLookupTableRVA : entry.ImportAddressTableRVA);
+    visit(stringAt(entry.NameRVA, field), Dependency::Kind::Required,
+          entry.ImportLookupTableRVA != 0 ? entry.ImportLookupTableRVA : entry.ImportAddressTableRVA);
     rest = rest.from(sizeof entry, field);
   }
   for (Bytes rest = directory(llvm::COFF::DELAY_IMPORT_DESCRIPTOR, field); !rest.empty();) {
@@ -48,7 +52,9 @@ Linkage PeTables::linkage() const {
   if (const Bytes table = directory(llvm::COFF::EXPORT_TABLE, field); !table.empty())
     if (const std::uint32_t name = table.get<export_directory_table_entry>(0, field).NameRVA)
       linkage.name = stringAt(name, field);
-  forEachImportedLibrary([&](std::string_view library, Dependency::Kind kind, std::uint64_t) { linkage.dependencies.push_back({std::string(library), kind}); });
+  forEachImportedLibrary([&](std::string_view library, Dependency::Kind kind, std::uint64_t) {
+    linkage.dependencies.push_back({std::string(library), kind});
+  });
   return linkage;
 }
 
@@ -65,7 +71,8 @@ std::vector<Symbol> PeTables::exports(SortedSymbolTable& table) const {
     // An address inside the table itself is a forwarder's text, "OTHER.name".
     const bool forwards = address - range.RelativeVirtualAddress < range.Size;
     if (address != 0)
-      all.push_back({.name = table.keep(std::move(name)), .library = forwards ? table.keep(std::string(stringAt(address, field))) : ""});
+      all.push_back({.name = table.keep(std::move(name)),
+                     .library = forwards ? table.keep(std::string(stringAt(address, field))) : ""});
   };
   for (std::uint64_t index = 0; index < header.AddressTableEntries; ++index)
     add(index, format("#{}", header.OrdinalBase + index));
@@ -89,7 +96,9 @@ std::unique_ptr<const SymbolTable> PeTables::symbols() const {
         throwDamaged(field, rest.origin(), "overlaps another");
       const bool isOrdinal = (entry >> ((width * 8) - 1)) != 0;
       // A two-byte hint precedes the name.
-      table->imports.push_back({.name = table->keep(isOrdinal ? format("#{}", entry & 0xFFFF) : std::string(stringAt(entry + 2, field))), .library = library});
+      table->imports.push_back(
+          {.name = table->keep(isOrdinal ? format("#{}", entry & 0xFFFF) : std::string(stringAt(entry + 2, field))),
+           .library = library});
     }
   });
   table->setExports(exports(*table));

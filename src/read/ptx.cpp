@@ -12,11 +12,14 @@ namespace abicheck {
 namespace {
 
 constexpr std::string_view linkages[] = {".visible", ".extern", ".weak", ".common"};
-constexpr std::string_view stateSpaces[] = {".global", ".const", ".shared", ".local", ".tex", ".reg", ".param", ".texref", ".samplerref", ".surfref"};
+constexpr std::string_view stateSpaces[] = {".global", ".const", ".shared", ".local",      ".tex",
+                                            ".reg",    ".param", ".texref", ".samplerref", ".surfref"};
 /// Later versions may add directives that this reader does not know.
 constexpr PtxIsa lastKnownGrammar{9, 2};
 
-bool isName(std::string_view token) { return !token.empty() && (isLetter(token[0]) || contains("_$%", token.substr(0, 1))); }
+bool isName(std::string_view token) {
+  return !token.empty() && (isLetter(token[0]) || contains("_$%", token.substr(0, 1)));
+}
 
 std::string_view byteOrderMark(std::string_view text) {
   if (text.starts_with("\xEF\xBB\xBF"))
@@ -43,8 +46,11 @@ public:
     if (!content_.defect)
       content_.unresolved = unresolvedFunctions(functions_, declared_);
     if (!llvm::isASCII(text_) && (!content_.defect || content_.defect->kind == PtxDefect::Kind::Syntax)) {
-      const std::string_view before(text_.begin(), std::ranges::find_if_not(text_, [](char c) { return llvm::isASCII(c); }));
-      content_.defect = {PtxDefect::Kind::NotAscii, format("line {} has a character that is not ASCII, which is refused even in a comment", std::ranges::count(before, '\n') + 1)};
+      const std::string_view before(text_.begin(),
+                                    std::ranges::find_if_not(text_, [](char c) { return llvm::isASCII(c); }));
+      content_.defect = {PtxDefect::Kind::NotAscii,
+                         format("line {} has a character that is not ASCII, which is refused even in a comment",
+                                std::ranges::count(before, '\n') + 1)};
     }
     return std::move(content_);
   }
@@ -55,7 +61,9 @@ private:
       content_.defect = {PtxDefect::Kind::Syntax, format("line {}: {}", lexer_.line(), problem)};
   }
 
-  void unexpected(std::string_view token) { fail(token.empty() ? "the text is cut short" : format("unexpected \"{}\"", token.substr(0, 40))); }
+  void unexpected(std::string_view token) {
+    fail(token.empty() ? "the text is cut short" : format("unexpected \"{}\"", token.substr(0, 40)));
+  }
 
   void readHeader() {
     if (!lexer_.accept(".version"))
@@ -106,7 +114,8 @@ private:
       readBodyOrEnd();
     else if (token == ".target")
       readTarget();
-    else if (token == ".file" || token == ".loc" || token == "@" || (token == "#" && isLineMarker()) || (token.starts_with('.') && token != ".version" && content_.isa > lastKnownGrammar))
+    else if (token == ".file" || token == ".loc" || token == "@" || (token == "#" && isLineMarker()) ||
+             (token.starts_with('.') && token != ".version" && content_.isa > lastKnownGrammar))
       lexer_.skipLine();
     else
       unexpected(token);
@@ -152,7 +161,8 @@ private:
 
   bool atNextStatement() const {
     const std::string_view token = lexer_.peek();
-    return token == ".entry" || token == ".func" || token == ".file" || includes(linkages, token) || includes(stateSpaces, token);
+    return token == ".entry" || token == ".func" || token == ".file" || includes(linkages, token) ||
+           includes(stateSpaces, token);
   }
 
   void skipParentheses() {
@@ -182,7 +192,8 @@ private:
     if (const auto body = atNextStatement() ? std::nullopt : readBodyOrEnd()) {
       functions_.push_back({name, *body});
       if (isKernel)
-        content_.kernels.push_back({std::string(name), content_.isa < PtxIsa{1, 4} ? std::nullopt : std::optional(std::move(parameters))});
+        content_.kernels.push_back(
+            {std::string(name), content_.isa < PtxIsa{1, 4} ? std::nullopt : std::optional(std::move(parameters))});
     } else {
       declared_.push_back(name);
     }
@@ -223,7 +234,8 @@ private:
         parameter.kind = ValueKind::Pointer;
       } else if (token.ends_with("ref")) {
         parameter = {.size = 8, .type = std::string(token)};
-      } else if (const auto bits = parseNumber(token.substr(std::min<std::size_t>(2, token.size()))); bits && *bits >= 8 && *bits <= 128) {
+      } else if (const auto bits = parseNumber(token.substr(std::min<std::size_t>(2, token.size())));
+                 bits && *bits >= 8 && *bits <= 128) {
         parameter.size = *bits / 8;
         parameter.type = token;
         // .b32 is untyped: newer compilers write it for integers and floats alike.
@@ -236,7 +248,8 @@ private:
     parameter.alignment = std::max({parameter.alignment, parameter.size, 1U});
     while (lexer_.accept("[")) {
       const std::uint32_t count = readCount();
-      parameter.size = static_cast<std::uint32_t>(std::min<std::uint64_t>(std::uint64_t{parameter.size} * count, 1U << 28));
+      parameter.size =
+          static_cast<std::uint32_t>(std::min<std::uint64_t>(std::uint64_t{parameter.size} * count, 1U << 28));
       parameter.type += format("[{}]", count);
       parameter.kind = ValueKind::Aggregate;
       if (!lexer_.accept("]"))
@@ -282,7 +295,8 @@ PtxOpening opensAsPtx(std::string_view start) {
   const bool isDirective = first == ".version" || first == ".target";
   const std::string_view second = isDirective ? lexer.next() : "";
   // GNU assembler files also start with .version, but follow it with a string.
-  if (!second.empty() && (first == ".version" ? isDigit(second[0]) : second.starts_with("sm_") || second.starts_with("compute_")))
+  if (!second.empty() &&
+      (first == ".version" ? isDigit(second[0]) : second.starts_with("sm_") || second.starts_with("compute_")))
     return PtxOpening::Yes;
   return lexer.position() == text.size() && !contains(text, {"\0", 1}) ? PtxOpening::NeedMore : PtxOpening::No;
 }

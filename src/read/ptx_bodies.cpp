@@ -51,7 +51,8 @@ std::string_view definedTwice(std::span<const PtxFunction> functions) {
   return repeated == names.end() ? "" : *repeated;
 }
 
-std::vector<std::string> unresolvedFunctions(std::span<const PtxFunction> functions, std::span<const std::string_view> declared) {
+std::vector<std::string> unresolvedFunctions(std::span<const PtxFunction> functions,
+                                             std::span<const std::string_view> declared) {
   std::unordered_set<std::string_view> missing(declared.begin(), declared.end());
   std::erase_if(missing, isDriverFunction);
   for (const PtxFunction& function : functions)

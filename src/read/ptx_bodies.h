@@ -18,6 +18,7 @@ int addressBits(std::span<const PtxFunction> functions);
 /// Empty if none is.
 std::string_view definedTwice(std::span<const PtxFunction> functions);
 /// Those of `declared` that no function defines and that some function refers to, even one that is never called.
-std::vector<std::string> unresolvedFunctions(std::span<const PtxFunction> functions, std::span<const std::string_view> declared);
+std::vector<std::string> unresolvedFunctions(std::span<const PtxFunction> functions,
+                                             std::span<const std::string_view> declared);
 
 } // namespace abicheck

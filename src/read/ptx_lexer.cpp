@@ -8,7 +8,9 @@
 namespace abicheck {
 namespace {
 
-constexpr bool isWordCharacter(char c) { return isLetter(c) || isDigit(c) || c == '_' || c == '$' || c == '%'; }
+constexpr bool isWordCharacter(char c) {
+  return isLetter(c) || isDigit(c) || c == '_' || c == '$' || c == '%';
+}
 
 constexpr auto mattersInBlock = [] {
   std::array<bool, 256> table{};
@@ -32,9 +34,13 @@ bool PtxLexer::skipComment() {
   return true;
 }
 
-void PtxLexer::skipString() { position_ = std::min(text_.find('"', position_), text_.size() - 1) + 1; }
+void PtxLexer::skipString() {
+  position_ = std::min(text_.find('"', position_), text_.size() - 1) + 1;
+}
 
-void PtxLexer::skipLine() { position_ = std::min(text_.find('\n', position_), text_.size()); }
+void PtxLexer::skipLine() {
+  position_ = std::min(text_.find('\n', position_), text_.size());
+}
 
 std::string_view PtxLexer::next() {
   while (position_ < text_.size()) {
@@ -51,7 +57,9 @@ std::string_view PtxLexer::next() {
   if (first == '"')
     skipString();
   else if (first == '.' || isWordCharacter(first))
-    while (position_ < text_.size() && (isWordCharacter(text_[position_]) || (isDigit(first) && text_[position_] == '.' && position_ + 1 < text_.size() && isDigit(text_[position_ + 1]))))
+    while (position_ < text_.size() &&
+           (isWordCharacter(text_[position_]) || (isDigit(first) && text_[position_] == '.' &&
+                                                  position_ + 1 < text_.size() && isDigit(text_[position_ + 1]))))
       ++position_;
   return text_.substr(start, position_ - start);
 }
@@ -66,7 +74,8 @@ bool PtxLexer::accept(std::string_view token) {
 
 bool PtxLexer::skipBlock() {
   for (std::size_t depth = 1; depth > 0;) {
-    const char* mark = std::find_if(text_.begin() + position_, text_.end(), [](char c) { return mattersInBlock[static_cast<unsigned char>(c)]; });
+    const char* mark = std::find_if(text_.begin() + position_, text_.end(),
+                                    [](char c) { return mattersInBlock[static_cast<unsigned char>(c)]; });
     position_ = mark - text_.begin();
     if (mark == text_.end())
       return false;
@@ -81,6 +90,8 @@ bool PtxLexer::skipBlock() {
   return true;
 }
 
-std::size_t PtxLexer::line() const { return std::ranges::count(text_.substr(0, position_), '\n') + 1; }
+std::size_t PtxLexer::line() const {
+  return std::ranges::count(text_.substr(0, position_), '\n') + 1;
+}
 
 } // namespace abicheck

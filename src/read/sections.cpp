@@ -18,7 +18,8 @@ void addSection(Binary& binary, std::string_view name, const Bytes& content, boo
     else if (name == "__nv_relfatbin" || name == "__nv_rel")
       readFatbinSection(content, name, Placement::Relocatable, binary.modules);
     else if (name == ".llvm.offloading" || name == ".llvm.of")
-      readOffloadSection(content, name, binary.isLinked() ? Placement::Registered : Placement::Relocatable, binary.modules);
+      readOffloadSection(content, name, binary.isLinked() ? Placement::Registered : Placement::Relocatable,
+                         binary.modules);
     else if (isData && content.size() >= smallestImage)
       binary.data.push_back({std::string(name), content});
   } catch (const Error& error) {

@@ -8,15 +8,19 @@ namespace abicheck {
 
 using Style = Lines::Style;
 
-std::string renderExplanationsText(std::span<const Explanation> explanations, std::string_view asked, const RenderOptions& options) {
+std::string renderExplanationsText(std::span<const Explanation> explanations, std::string_view asked,
+                                   const RenderOptions& options) {
   Lines lines(options.usesColour);
   if (explanations.empty())
-    lines.add("not recognised: this is no rule, CUDA error or message that abicheck knows." + didYouMean(asked, mapped(rules(), [](const Rule& rule) { return std::string(rule.name); })));
+    lines.add("not recognised: this is no rule, CUDA error or message that abicheck knows." +
+              didYouMean(asked, mapped(rules(), [](const Rule& rule) { return std::string(rule.name); })));
   for (const Explanation& each : explanations) {
     if (&each != explanations.data())
       lines.add();
     lines.add({{each.title, Style::Bold}});
-    std::vector<Evidence> details{{"message", format("{}{}{}", each.line > 1 ? format("line {}: ", each.line) : "", each.matched, each.count > 1 ? format(" (and {})", counted(each.count - 1, "more line")) : "")}};
+    std::vector<Evidence> details{
+        {"message", format("{}{}{}", each.line > 1 ? format("line {}: ", each.line) : "", each.matched,
+                           each.count > 1 ? format(" (and {})", counted(each.count - 1, "more line")) : "")}};
     if (!each.files.empty())
       details.push_back({"files", listed(each.files)});
     if (!each.architectures.empty())
@@ -41,7 +45,9 @@ std::string renderRulesText(std::span<const Rule> shown, const RenderOptions& op
   if (shown.size() == 1) {
     std::vector<Evidence> details;
     const std::string sentences = replaceAll(shown[0].details, ". ", ".\n");
-    for (const auto& [label, text] : {std::pair<const char*, std::string_view>("about", sentences), {"broken", shown[0].broken}, {"fix", shown[0].repaired}})
+    for (const auto& [label, text] : {std::pair<const char*, std::string_view>("about", sentences),
+                                      {"broken", shown[0].broken},
+                                      {"fix", shown[0].repaired}})
       for (const std::string_view line : split(text, "\n"))
         details.push_back({label, std::string(line)});
     lines.addDetails(details);
@@ -52,7 +58,8 @@ std::string renderRulesText(std::span<const Rule> shown, const RenderOptions& op
 std::string renderRulesMarkdown(std::span<const Rule> shown) {
   std::string text;
   for (const Rule& rule : shown)
-    text += format("\n## {}\n\n{}\n\n{}\n\n```sh\n# broken\n{}\n\n# repaired\n{}\n```\n", rule.name, rule.summary, rule.details, rule.broken, rule.repaired);
+    text += format("\n## {}\n\n{}\n\n{}\n\n```sh\n# broken\n{}\n\n# repaired\n{}\n```\n", rule.name, rule.summary,
+                   rule.details, rule.broken, rule.repaired);
   return text;
 }
 

@@ -7,7 +7,8 @@
 
 namespace abicheck {
 
-std::string renderExplanationsText(std::span<const Explanation> explanations, std::string_view asked, const RenderOptions& options);
+std::string renderExplanationsText(std::span<const Explanation> explanations, std::string_view asked,
+                                   const RenderOptions& options);
 std::string renderRulesText(std::span<const Rule> shown, const RenderOptions& options);
 /// The body of docs/rules.md.
 std::string renderRulesMarkdown(std::span<const Rule> shown);

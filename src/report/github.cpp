@@ -4,9 +4,13 @@
 namespace abicheck {
 namespace {
 
-std::string commandData(std::string_view safeText) { return replaceAll(replaceAll(safeText, "%", "%25"), "\n", "%0A"); }
+std::string commandData(std::string_view safeText) {
+  return replaceAll(replaceAll(safeText, "%", "%25"), "\n", "%0A");
+}
 
-std::string property(std::string_view text) { return replaceAll(replaceAll(commandData(printable(text)), ":", "%3A"), ",", "%2C"); }
+std::string property(std::string_view text) {
+  return replaceAll(replaceAll(commandData(printable(text)), ":", "%3A"), ",", "%2C");
+}
 
 } // namespace
 
@@ -15,7 +19,8 @@ std::string renderGithub(const Report& report, const RenderOptions& options) {
   for (const Finding& finding : report.findings)
     if (finding.severity != Severity::Note || options.showsNotes)
       text += format("::{} {}title={}::{}\n", finding.severity == Severity::Note ? "notice" : nameOf(finding.severity),
-                     finding.path.empty() ? "" : format("file={},", property(fileOnDisk(finding))), property("abicheck " + finding.rule), commandData(report.plainText(finding)));
+                     finding.path.empty() ? "" : format("file={},", property(fileOnDisk(finding))),
+                     property("abicheck " + finding.rule), commandData(report.plainText(finding)));
   Lines lines(false);
   for (const std::string& line : report.targetLines())
     lines.add("target: " + line);

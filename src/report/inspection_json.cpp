@@ -67,11 +67,13 @@ std::string renderInspectionJson(const Inspection& inspection) {
       else
         json.number("pointer_bits", binary->abi.pointerBits);
       json.text("os", nameOf(binary->abi.os));
-      json.objects("modules", allModules(*binary), [&](const Module* module) { writeModule(json, inspection, *module); });
+      json.objects("modules", allModules(*binary),
+                   [&](const Module* module) { writeModule(json, inspection, *module); });
     });
     writeSupport(json, inspection.support);
     if (inspection.processes)
-      json.objects("entry_points", *inspection.processes, [&](const Process& process) { writeProcess(json, inspection.inventory.tree(), process); });
+      json.objects("entry_points", *inspection.processes,
+                   [&](const Process& process) { writeProcess(json, inspection.inventory.tree(), process); });
     writeFindings(json, inspection.findings);
   });
 }

@@ -36,7 +36,9 @@ void addKernels(const Inspection& inspection, const Module& module, Lines& lines
     if (const auto& parameters = listing.kernels[index].parameters)
       for (const Parameter& parameter : *parameters)
         layout.append(" ").append(std::to_string(parameter.offset)).append(":").append(std::to_string(parameter.size));
-    lines.add({{"    "}, {listing.demangled[index]}, {layout.empty() ? "" : format("  [{}{}]", listing.image->target.str(), layout), Style::Dim}});
+    lines.add({{"    "},
+               {listing.demangled[index]},
+               {layout.empty() ? "" : format("  [{}{}]", listing.image->target.str(), layout), Style::Dim}});
   }
 }
 
@@ -46,14 +48,19 @@ void addFile(const Inspection& inspection, const InputFile& file, Lines& lines) 
     std::vector<std::string> abis;
     for (const auto& member : file.binaries)
       appendUnique(abis, member->abi.str());
-    lines.add({{file.path, Style::Bold}, {format(": archive of {} for {}", counted(file.binaries.size(), "member"), abis.empty() ? "no architecture" : listed(abis))}});
+    lines.add({{file.path, Style::Bold},
+               {format(": archive of {} for {}", counted(file.binaries.size(), "member"),
+                       abis.empty() ? "no architecture" : listed(abis))}});
   }
   for (const auto& binary : file.binaries) {
     const std::vector<const Module*> modules = allModules(*binary);
     if (file.isArchive && modules.empty())
       continue;
-    const std::string host = binary->role == Role::DeviceCode ? "" : format(" {} for {}", nameOf(binary->role), binary->abi.str());
-    lines.add({{binary->path(), Style::Bold}, {format(": {}{}{}", nameOf(binary->format), host, binary->abi.pointerBits == 0 ? "" : format(", {}-bit", binary->abi.pointerBits))}});
+    const std::string host =
+        binary->role == Role::DeviceCode ? "" : format(" {} for {}", nameOf(binary->role), binary->abi.str());
+    lines.add({{binary->path(), Style::Bold},
+               {format(": {}{}{}", nameOf(binary->format), host,
+                       binary->abi.pointerBits == 0 ? "" : format(", {}-bit", binary->abi.pointerBits))}});
     std::map<std::string_view, std::vector<const Module*>> bySection;
     for (const Module* module : modules)
       bySection[module->section].push_back(module);
@@ -77,7 +84,8 @@ void addSupport(const SupportTable& table, Lines& lines) {
   for (const SupportRow& row : table.rows) {
     auto& parts = rows.emplace_back(std::vector<Lines::Part>{{printable(row.path)}});
     for (const auto& [capability, cell] : row.cells)
-      parts.push_back({cell.support == Support::Jit ? "JIT" : std::string(nameOf(cell.support)), styles[static_cast<std::size_t>(cell.support)]});
+      parts.push_back({cell.support == Support::Jit ? "JIT" : std::string(nameOf(cell.support)),
+                       styles[static_cast<std::size_t>(cell.support)]});
     parts.push_back({row.oldestDriver.branch == 0 ? "-" : row.oldestDriver.str()});
   }
   lines.add();
@@ -85,7 +93,9 @@ void addSupport(const SupportTable& table, Lines& lines) {
 }
 
 std::string whyUnresolved(const Process& process, std::size_t requester, const Dependency& dependency) {
-  const Unresolved* name = findIf(process.unresolved, [&](const Unresolved& each) { return each.requester == requester && each.dependency.name == dependency.name; });
+  const Unresolved* name = findIf(process.unresolved, [&](const Unresolved& each) {
+    return each.requester == requester && each.dependency.name == dependency.name;
+  });
   if (name && name->reason == Unresolved::Reason::FromDriver)
     return "from the driver";
   if (name && name->reason == Unresolved::Reason::Unchecked)
@@ -101,7 +111,8 @@ void addLibraries(const FileTree& tree, const Process& process, Lines& lines) {
     std::size_t next;
   };
   lines.add();
-  lines.add({{process.entryBinary().path(), Style::Bold}, {process.entry == 0 ? "" : format(", loaded into {}", tree.display(process.loaded[0].from.path))}});
+  lines.add({{process.entryBinary().path(), Style::Bold},
+             {process.entry == 0 ? "" : format(", loaded into {}", tree.display(process.loaded[0].from.path))}});
   std::vector<bool> isExpanded(process.loaded.size());
   for (std::vector<Step> stack{{process.entry, 0}}; !stack.empty();) {
     const auto [file, next] = stack.back();
@@ -110,8 +121,11 @@ void addLibraries(const FileTree& tree, const Process& process, Lines& lines) {
       continue;
     }
     const auto& [dependency, index] = process.loaded[file].needs[next];
-    const std::string start = format("{}{} => ", std::string(2 * std::min(stack.size(), deepestIndent), ' '), dependency.name);
-    const std::string_view when = dependency.kind == Dependency::Kind::Opened || dependency.kind == Dependency::Kind::Delayed ? ", at run time" : "";
+    const std::string start =
+        format("{}{} => ", std::string(2 * std::min(stack.size(), deepestIndent), ' '), dependency.name);
+    const std::string_view when =
+        dependency.kind == Dependency::Kind::Opened || dependency.kind == Dependency::Kind::Delayed ? ", at run time"
+                                                                                                    : "";
     if (index == noIndex) {
       const std::string why = whyUnresolved(process, file, dependency);
       lines.add({{start}, {why + std::string(when), why.starts_with("NOT") ? Style::Red : Style::Dim}});
@@ -120,7 +134,10 @@ void addLibraries(const FileTree& tree, const Process& process, Lines& lines) {
     const Loaded& loaded = process.loaded[index];
     const bool isFirst = index > process.entry && loaded.parent == file && !isExpanded[index];
     if (isFirst || file == process.entry)
-      lines.add({{start + tree.display(loaded.from.path)}, {format("  ({}{})", index < process.entry ? "already loaded by the host" : process.describe(loaded.from), when), Style::Dim}});
+      lines.add({{start + tree.display(loaded.from.path)},
+                 {format("  ({}{})",
+                         index < process.entry ? "already loaded by the host" : process.describe(loaded.from), when),
+                  Style::Dim}});
     if (isFirst) {
       isExpanded[index] = true;
       stack.push_back({index, 0});

@@ -24,8 +24,11 @@ std::string renderJunit(const Report& report, const RenderOptions& options) {
       continue;
     const bool fails = finding.severity >= report.failOn;
     const std::string text = xml(report.plainText(finding));
-    const std::string body = fails ? format(R"(<failure type="{}" message="{}">{}</failure>)", nameOf(finding.severity), xml(printable(finding.message)), text) : format("<system-out>{}</system-out>", text);
-    cases += format("    <testcase classname=\"abicheck.{}\" name=\"{} [{}]\">\n      {}\n    </testcase>\n", finding.rule, xml(printable(finding.path)), finding.fingerprint().substr(0, 8), body);
+    const std::string body = fails ? format(R"(<failure type="{}" message="{}">{}</failure>)", nameOf(finding.severity),
+                                            xml(printable(finding.message)), text)
+                                   : format("<system-out>{}</system-out>", text);
+    cases += format("    <testcase classname=\"abicheck.{}\" name=\"{} [{}]\">\n      {}\n    </testcase>\n",
+                    finding.rule, xml(printable(finding.path)), finding.fingerprint().substr(0, 8), body);
     ++tests;
     failures += fails ? 1 : 0;
   }
@@ -36,7 +39,8 @@ std::string renderJunit(const Report& report, const RenderOptions& options) {
   }
   return format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites tests=\"{0}\" failures=\"{1}\">\n"
                 "  <testsuite name=\"abicheck\" tests=\"{0}\" failures=\"{1}\" errors=\"0\" skipped=\"0\">\n"
-                "    <properties>\n      <property name=\"target\" value=\"{2}\"/>\n    </properties>\n{3}  </testsuite>\n</testsuites>\n",
+                "    <properties>\n      <property name=\"target\" value=\"{2}\"/>\n    </properties>\n{3}  "
+                "</testsuite>\n</testsuites>\n",
                 tests, failures, xml(printable(join(report.targetLines(), "; "))), cases);
 }
 

@@ -17,7 +17,9 @@ void Lines::add(std::span<const Part> parts) {
     if (atStart && trim(text).starts_with("::"))
       text.replace(text.find(':'), 1, "\\x3a");
     atStart = atStart && trim(text).empty();
-    text_ += usesColour_ && part.style != Style::Plain ? format("\x1b[{}m{}\x1b[0m", codes[static_cast<std::size_t>(part.style)], text) : text;
+    text_ += usesColour_ && part.style != Style::Plain
+                 ? format("\x1b[{}m{}\x1b[0m", codes[static_cast<std::size_t>(part.style)], text)
+                 : text;
   }
   text_ += '\n';
 }
@@ -25,7 +27,8 @@ void Lines::add(std::span<const Part> parts) {
 void Lines::addDetails(std::span<const Evidence> details) {
   std::string_view previous;
   for (const Evidence& detail : details) {
-    add({{format("  {:<8} ", detail.label == previous ? "" : detail.label), Style::Dim}, {detail.text, detail.label == "fix" ? Style::Green : Style::Plain}});
+    add({{format("  {:<8} ", detail.label == previous ? "" : detail.label), Style::Dim},
+         {detail.text, detail.label == "fix" ? Style::Green : Style::Plain}});
     previous = detail.label;
   }
 }

@@ -41,7 +41,8 @@ std::string renderMarkdown(const Report& report, const RenderOptions& options) {
   if (report.oldestDriver)
     text += format("- Oldest driver: {}\n", report.oldestDriver->str());
   for (const DeviceLoad& load : report.loads)
-    text += format("- {}: `{}`\n", markdownText(format("{} on {}", report.module, load.device.gpu.str())), textOf(load.predicted.load).driverName);
+    text += format("- {}: `{}`\n", markdownText(format("{} on {}", report.module, load.device.gpu.str())),
+                   textOf(load.predicted.load).driverName);
   for (const Finding& finding : report.findings) {
     if (finding.severity == Severity::Note && !options.showsNotes)
       continue;

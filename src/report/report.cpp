@@ -6,7 +6,9 @@
 namespace abicheck {
 
 int Report::exitStatus() const {
-  if (findIf(findings, [](const Finding& finding) { return finding.rule == "incomplete" && finding.severity == Severity::Error; }))
+  if (findIf(findings, [](const Finding& finding) {
+        return finding.rule == "incomplete" && finding.severity == Severity::Error;
+      }))
     return 2;
   return findIf(findings, [&](const Finding& finding) { return finding.severity >= failOn; }) ? 1 : 0;
 }
@@ -15,7 +17,8 @@ std::string Report::tally(std::optional<std::size_t> machine) const {
   std::vector<std::string> parts;
   for (const Severity severity : {Severity::Error, Severity::Warning}) {
     const std::size_t count = std::ranges::count_if(findings, [&](const Finding& finding) {
-      return finding.severity == severity && (!machine || finding.machines.empty() || std::ranges::binary_search(finding.machines, *machine));
+      return finding.severity == severity &&
+             (!machine || finding.machines.empty() || std::ranges::binary_search(finding.machines, *machine));
     });
     if (count != 0)
       parts.push_back(counted(count, nameOf(severity)));
@@ -26,7 +29,8 @@ std::string Report::tally(std::optional<std::size_t> machine) const {
 std::vector<std::string> Report::targetLines() const {
   std::vector<std::string> lines;
   for (std::size_t index = 0; index < machines.size(); ++index)
-    lines.push_back(format("{}{}{}", machines[index].str(), host ? ", host " + host->str() : "", machines.size() > 1 ? ": " + tally(index) : ""));
+    lines.push_back(format("{}{}{}", machines[index].str(), host ? ", host " + host->str() : "",
+                           machines.size() > 1 ? ": " + tally(index) : ""));
   return lines;
 }
 
@@ -38,7 +42,8 @@ std::vector<std::string> Report::supportLines() const {
     return lines;
   const SupportRow all = support->overall();
   std::vector<std::string> parts;
-  for (const auto& [level, words] : {std::pair(Support::Native, "natively"), {Support::Jit, "through PTX"}, {Support::Partial, "in part"}}) {
+  for (const auto& [level, words] :
+       {std::pair(Support::Native, "natively"), {Support::Jit, "through PTX"}, {Support::Partial, "in part"}}) {
     std::vector<std::string> targets;
     for (const auto& [capability, cell] : all.cells)
       if (cell.support == level)
@@ -49,7 +54,8 @@ std::vector<std::string> Report::supportLines() const {
   if (parts.empty())
     lines.emplace_back("no one GPU runs all of the code; `abicheck inspect` shows each file");
   else
-    lines.push_back(format("the code runs {}{}", join(parts, "; "), oldestDriver ? "" : format("; with driver {} or later", all.oldestDriver.str())));
+    lines.push_back(format("the code runs {}{}", join(parts, "; "),
+                           oldestDriver ? "" : format("; with driver {} or later", all.oldestDriver.str())));
   return lines;
 }
 
@@ -58,7 +64,13 @@ std::vector<Evidence> Report::detailsOf(const Finding& finding) const {
   if (!finding.alsoIn.empty())
     details.push_back({"also in", listed(finding.alsoIn, 3)});
   if (machines.size() > 1 && !finding.machines.empty())
-    details.push_back({"on", listed(mapped(finding.machines, [&](std::size_t index) { return machines[index].profiles.empty() ? machines[index].str() : listed(machines[index].profiles, 1); }), 4)});
+    details.push_back({"on", listed(mapped(finding.machines,
+                                           [&](std::size_t index) {
+                                             return machines[index].profiles.empty()
+                                                        ? machines[index].str()
+                                                        : listed(machines[index].profiles, 1);
+                                           }),
+                                    4)});
   if (!finding.symptom.empty())
     details.push_back({"causes", finding.symptom});
   for (const std::string& fix : finding.fixes)

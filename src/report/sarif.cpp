@@ -8,13 +8,15 @@ namespace {
 std::string uriOf(std::string_view path) {
   std::string uri = path.starts_with('/') ? "file://" : "";
   for (const char c : path)
-    uri += isLetter(c) || isDigit(c) || contains("/-._~", {&c, 1}) ? std::string(1, c) : format("%{:02X}", static_cast<unsigned char>(c));
+    uri += isLetter(c) || isDigit(c) || contains("/-._~", {&c, 1}) ? std::string(1, c)
+                                                                   : format("%{:02X}", static_cast<unsigned char>(c));
   return uri;
 }
 
 /// In a SARIF message, square brackets make a link and braces a placeholder.
 void writeMessage(JsonWriter& json, llvm::StringRef key, std::string_view text) {
-  const std::string unlinked = contains(text, "](") ? replaceAll(replaceAll(text, "[", "\\["), "]", "\\]") : std::string(text);
+  const std::string unlinked =
+      contains(text, "](") ? replaceAll(replaceAll(text, "[", "\\["), "]", "\\]") : std::string(text);
   json.attributeObject(key, [&] { json.text("text", replaceAll(replaceAll(unlinked, "{", "{{"), "}", "}}")); });
 }
 
@@ -24,7 +26,8 @@ void writeLocation(JsonWriter& json, const std::string& path) {
     json.attributeObject("artifactLocation", [&] { json.text("uri", uriOf(file)); });
     json.attributeObject("region", [&] { json.number("startLine", 1); });
   });
-  json.objects("logicalLocations", std::span(&path, 1), [&](const std::string& name) { json.text("fullyQualifiedName", name); });
+  json.objects("logicalLocations", std::span(&path, 1),
+               [&](const std::string& name) { json.text("fullyQualifiedName", name); });
 }
 
 void writeRun(JsonWriter& json, const Report& report) {
@@ -50,7 +53,8 @@ void writeRun(JsonWriter& json, const Report& report) {
     json.text("level", nameOf(finding.severity));
     writeMessage(json, "message", report.plainText(finding));
     // Code scanning drops a result with no location, so one about the target is put on the top folder.
-    json.objects("locations", std::span(&finding.path, 1), [&](const std::string& path) { writeLocation(json, path.empty() ? "." : path); });
+    json.objects("locations", std::span(&finding.path, 1),
+                 [&](const std::string& path) { writeLocation(json, path.empty() ? "." : path); });
     if (!finding.alsoIn.empty())
       json.objects("relatedLocations", finding.alsoIn, [&](const std::string& path) { writeLocation(json, path); });
     json.attributeObject("partialFingerprints", [&] { json.text("abicheck/v1", finding.fingerprint()); });

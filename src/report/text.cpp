@@ -15,16 +15,20 @@ Style styleOf(Severity severity) {
 
 void addLoad(const Report& report, const DeviceLoad& load, Lines& lines) {
   const Preflight& predicted = load.predicted;
-  lines.add({{format("{} on {}: ", report.module, load.device.gpu.str())}, {std::string(textOf(predicted.load).driverName), predicted.load == CudaResult::Success ? Style::Green : Style::Red}});
+  lines.add({{format("{} on {}: ", report.module, load.device.gpu.str())},
+             {std::string(textOf(predicted.load).driverName),
+              predicted.load == CudaResult::Success ? Style::Green : Style::Red}});
   std::vector<Evidence> details;
   if (predicted.image != 0)
     details.push_back({"image", format("{}, {}", predicted.image, predicted.imageText)});
   if (predicted.getFunction)
     details.push_back({"kernel", format("{}: {}", report.kernel, textOf(*predicted.getFunction).driverName)});
   for (const Parameter& parameter : predicted.parameters.value_or(std::vector<Parameter>()))
-    details.push_back({"takes", std::string(trim(format("offset {:<4} size {:<3} {}", parameter.offset, parameter.size, parameter.type)))});
+    details.push_back({"takes", std::string(trim(format("offset {:<4} size {:<3} {}", parameter.offset, parameter.size,
+                                                        parameter.type)))});
   if (const auto& real = load.real) {
-    details.push_back({"driver", real->result + (real->getFunction.empty() ? "" : ", and for the kernel " + real->getFunction)});
+    details.push_back(
+        {"driver", real->result + (real->getFunction.empty() ? "" : ", and for the kernel " + real->getFunction)});
     for (const std::string_view line : split(real->log, "\n"))
       details.push_back({"JIT log", std::string(line)});
   }
@@ -44,7 +48,8 @@ std::string summaryOf(const Report& report, const RenderOptions& options) {
     if (finding.severity == Severity::Note)
       appendUnique(rules, finding.rule);
   if (!rules.empty() && !options.showsNotes)
-    summary += format("; {} ({}), shown with --notes", counted(countOf(report.findings, Severity::Note), "note"), join(rules, ", "));
+    summary += format("; {} ({}), shown with --notes", counted(countOf(report.findings, Severity::Note), "note"),
+                      join(rules, ", "));
   return summary;
 }
 
@@ -55,7 +60,8 @@ std::string renderText(const Report& report, const RenderOptions& options) {
   for (const Finding& finding : report.findings) {
     if (finding.severity == Severity::Note && !options.showsNotes)
       continue;
-    lines.add({{format("{}[{}]", nameOf(finding.severity), finding.rule), styleOf(finding.severity)}, {": " + finding.message, Style::Bold}});
+    lines.add({{format("{}[{}]", nameOf(finding.severity), finding.rule), styleOf(finding.severity)},
+               {": " + finding.message, Style::Bold}});
     lines.addDetails(report.detailsOf(finding));
     lines.add();
   }

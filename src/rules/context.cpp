@@ -8,7 +8,8 @@
 namespace abicheck {
 namespace {
 
-std::vector<std::pair<const Binary*, bool>> linkedIn(const std::vector<Process>& processes, const Inventory& inventory) {
+std::vector<std::pair<const Binary*, bool>> linkedIn(const std::vector<Process>& processes,
+                                                     const Inventory& inventory) {
   std::vector<std::pair<const Binary*, bool>> linked;
   std::unordered_map<const Binary*, std::size_t> indexOf;
   const auto add = [&](const Binary* binary, bool matters) {
@@ -29,8 +30,9 @@ std::vector<std::pair<const Binary*, bool>> linkedIn(const std::vector<Process>&
 } // namespace
 
 Context::Context(const Loader& loader, const CheckTarget& target)
-    : loader(loader), inventory(loader.inventory()), target(target), builds(inventory.tree(), loader.environments()), linkSets(loader),
-      ownership(inventory, target.hostAbi, target.host), processes(loader.loadAll(target.host, target.hostAbi)), linked(linkedIn(processes, inventory)) {
+    : loader(loader), inventory(loader.inventory()), target(target), builds(inventory.tree(), loader.environments()),
+      linkSets(loader), ownership(inventory, target.hostAbi, target.host),
+      processes(loader.loadAll(target.host, target.hostAbi)), linked(linkedIn(processes, inventory)) {
   const Binder binder;
   symbolFaults = parallelGathered(processes, [&](const Process& process) { return diagnoseSymbols(process, binder); });
 
@@ -40,7 +42,9 @@ Context::Context(const Loader& loader, const CheckTarget& target)
       files.push_back(binary->file);
   codes = gatherDeviceCode(files, contents, DataSearch::WhereItMatters);
   if (target.hostAbi)
-    std::erase_if(codes, [&](const DeviceCode& code) { return code.binary->file->isUniversal && !code.binary->abi.sameMachine(*target.hostAbi); });
+    std::erase_if(codes, [&](const DeviceCode& code) {
+      return code.binary->file->isUniversal && !code.binary->abi.sameMachine(*target.hostAbi);
+    });
   joinAlternatives(codes, contents);
   origins = dropLinkedObjects(codes);
   troubles = findTroubles(codes, target.machines, contents);

@@ -8,10 +8,17 @@ namespace abicheck {
 
 Finding describeProblem(const Problem& problem) {
   if (problem.kind != Error::Kind::Damaged)
-    return {.rule = "incomplete", .path = problem.path, .message = format("{} was not checked: {}", problem.path, problem.message), .cause = problem.path,
+    return {.rule = "incomplete",
+            .path = problem.path,
+            .message = format("{} was not checked: {}", problem.path, problem.message),
+            .cause = problem.path,
             .fixes = {format("make it readable, or leave it out with --exclude {}", shellQuote(problem.path))}};
-  return {.rule = "damaged-file", .path = problem.path, .message = format("{} is damaged: {}", problem.path, problem.message), .cause = problem.path,
-          .fixes = {"build, copy or download the file again; a full disk or an interrupted transfer is the usual cause"}};
+  return {
+      .rule = "damaged-file",
+      .path = problem.path,
+      .message = format("{} is damaged: {}", problem.path, problem.message),
+      .cause = problem.path,
+      .fixes = {"build, copy or download the file again; a full disk or an interrupted transfer is the usual cause"}};
 }
 
 Findings checkDamagedFile(const Context& context) {
@@ -32,11 +39,13 @@ Findings checkDamagedFile(const Context& context) {
       add(binary->file->problems.sorted(), matters ? Severity::Error : Severity::Warning);
   for (const Process& process : context.processes) {
     for (const Unresolved& name : process.unresolved) {
-      const InputFile* file = name.reason == Unresolved::Reason::Unusable ? context.inventory.fileAt(name.rejected[0].path) : nullptr;
+      const InputFile* file =
+          name.reason == Unresolved::Reason::Unusable ? context.inventory.fileAt(name.rejected[0].path) : nullptr;
       for (const Problem& problem : file ? file->problems.sorted() : std::vector<Problem>()) {
         Finding finding = describeProblem(problem);
         finding.severity = process.isFatal(name) && process.isEssential() ? Severity::Error : Severity::Warning;
-        finding.evidence = {{"needed", format("by {}, which finds it through {}", process.chainTo(name.requester), process.describe(name.rejected[0]))}};
+        finding.evidence = {{"needed", format("by {}, which finds it through {}", process.chainTo(name.requester),
+                                              process.describe(name.rejected[0]))}};
         findings.insert(findings.begin(), std::move(finding));
       }
     }

@@ -23,10 +23,15 @@ Finding describeByRule(const Trouble& trouble, const TroubleFacts& facts) {
   case Obstacle::Unresolved:
   case Obstacle::Invalid: return describeInvalid(trouble);
   case Obstacle::Damaged:
-  case Obstacle::Unread: return describeProblem({trouble.obstacle == Obstacle::Damaged ? Error::Kind::Damaged : Error::Kind::System, first.best.binary->path(), first.verdict.detail});
+  case Obstacle::Unread:
+    return describeProblem({trouble.obstacle == Obstacle::Damaged ? Error::Kind::Damaged : Error::Kind::System,
+                            first.best.binary->path(), first.verdict.detail});
   case Obstacle::CannotTell: break;
   }
-  return {.rule = "unchecked", .message = format("cannot tell whether {} loads on {}: {}", trouble.code->path, trouble.gpus(), first.verdict.detail), .cause = first.verdict.detail};
+  return {.rule = "unchecked",
+          .message = format("cannot tell whether {} loads on {}: {}", trouble.code->path, trouble.gpus(),
+                            first.verdict.detail),
+          .cause = first.verdict.detail};
 }
 
 } // namespace
@@ -71,7 +76,10 @@ std::string describeKernels(const UnitVerdict& unit, const TroubleFacts& facts) 
     return "";
   std::string text;
   if (const auto& kernels = facts.contents.sampleOf(*unit.best.module).kernels; !kernels.empty()) {
-    const std::string name = std::ranges::min(mapped(std::span(kernels).first(std::min<std::size_t>(kernels.size(), 16)), [](const Kernel& kernel) { return demangle(kernel.name); }), {}, &std::string::size);
+    const std::string name =
+        std::ranges::min(mapped(std::span(kernels).first(std::min<std::size_t>(kernels.size(), 16)),
+                                [](const Kernel& kernel) { return demangle(kernel.name); }),
+                         {}, &std::string::size);
     text = format(", for {}{}", name.substr(0, longestName), name.size() > longestName ? "..." : "");
     if (kernels.size() > 1)
       text += " and " + counted(kernels.size() - 1, "more kernel");
@@ -85,7 +93,9 @@ std::string describeShare(const Trouble& trouble, const Contents& contents) {
   const std::vector<Unit>& units = trouble.code->units;
   if (units.size() == trouble.units.size())
     return "";
-  const std::size_t total = std::ranges::count_if(units, [&](const Unit& unit) { return unit.alternatives.size() > 1 || contents.counts(*unit.alternatives[0].module); });
+  const std::size_t total = std::ranges::count_if(units, [&](const Unit& unit) {
+    return unit.alternatives.size() > 1 || contents.counts(*unit.alternatives[0].module);
+  });
   return total > trouble.units.size() ? format(" in {} of {} modules", trouble.units.size(), total) : "";
 }
 
@@ -101,12 +111,16 @@ std::vector<std::string> addTargetsFixes(const Trouble& trouble, const TroubleFa
   // One setting covers the whole build, so it must keep the other modules' targets, less those of their fast paths.
   for (const Unit& unit : trouble.code->units) {
     const Module& module = *unit.alternatives[0].module;
-    const auto isNew = [&](const Image& image) { return !(image.kind == ImageKind::Ptx ? targets.ptx : targets.cubins).contains(image.target); };
+    const auto isNew = [&](const Image& image) {
+      return !(image.kind == ImageKind::Ptx ? targets.ptx : targets.cubins).contains(image.target);
+    };
     const auto isPlain = [](const Image& image) { return image.target.suffix == Sm::Suffix::None; };
-    if (!unit.isVendor && findIf(module.images, isNew) && findIf(module.images, isPlain) && facts.contents.counts(module))
+    if (!unit.isVendor && findIf(module.images, isNew) && findIf(module.images, isPlain) &&
+        facts.contents.counts(module))
       targets.add(module);
   }
-  return retargetFixes(build, *first.best.binary, std::move(targets), trouble.capabilities(), likelyToolkit(*first.best.module));
+  return retargetFixes(build, *first.best.binary, std::move(targets), trouble.capabilities(),
+                       likelyToolkit(*first.best.module));
 }
 
 } // namespace abicheck

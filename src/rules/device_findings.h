@@ -31,7 +31,8 @@ Finding describeProblem(const Problem& problem);
 /// Nothing unless the device link, and not the compilation, left the GPU out.
 std::optional<Finding> describeDeviceLinkTarget(const Trouble& trouble, const TroubleFacts& facts);
 /// Nothing if the widths agree.
-std::optional<Finding> describeWidthMismatch(const Binary& binary, const Module& module, int bits, const Abi& host, std::string_view hostName, const Build& build);
+std::optional<Finding> describeWidthMismatch(const Binary& binary, const Module& module, int bits, const Abi& host,
+                                             std::string_view hostName, const Build& build);
 /// About the target alone: a driver from before or after its GPU's time.
 std::optional<Finding> describeDriverBeforeGpu(const Device& device);
 std::optional<Finding> describeDriverAfterGpu(const Device& device);

@@ -13,7 +13,9 @@ namespace {
 
 constexpr std::string_view registration = "__cudaRegisterLinkedBinary";
 
-bool isRelocatable(const Module& module) { return module.placement == Placement::Relocatable; }
+bool isRelocatable(const Module& module) {
+  return module.placement == Placement::Relocatable;
+}
 
 TargetList relocatableTargets(const Binary& binary) {
   TargetList targets;
@@ -28,16 +30,23 @@ std::vector<std::string> linkFixes(const Build& build, const Binary& binary) {
   const std::string flags = gencodeFlags(relocatableTargets(binary));
   std::vector<std::string> fixes;
   if (build.kind == Build::Kind::CMake)
-    fixes.emplace_back("set_target_properties(TARGET PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON)");
+    fixes.emplace_back(
+        "set_target_properties(TARGET PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_RESOLVE_DEVICE_SYMBOLS ON)");
   if (build.kind == Build::Kind::Torch)
     fixes.emplace_back("pass dlink=True to CUDAExtension in setup.py");
-  fixes.push_back(format("nvcc -dlink {}{}-Xcompiler -fPIC OBJECTS -o dlink.o  # add dlink.o to the link, or link with nvcc and these flags", flags, flags.empty() ? "" : " "));
+  fixes.push_back(format("nvcc -dlink {}{}-Xcompiler -fPIC OBJECTS -o dlink.o  # add dlink.o to the link, or link with "
+                         "nvcc and these flags",
+                         flags, flags.empty() ? "" : " "));
   return fixes;
 }
 
 Finding neverLinked(const Context& context, const Binary& binary, std::string_view symbol, std::string_view symptom) {
-  return {.rule = "device-link", .path = binary.path(), .message = format("{} has separable device code that was never device-linked", binary.path()),
-          .cause = "never linked", .symptom = format("\"{} {}\"", symptom, symbol), .fixes = linkFixes(context.builds.of(binary), binary)};
+  return {.rule = "device-link",
+          .path = binary.path(),
+          .message = format("{} has separable device code that was never device-linked", binary.path()),
+          .cause = "never linked",
+          .symptom = format("\"{} {}\"", symptom, symbol),
+          .fixes = linkFixes(context.builds.of(binary), binary)};
 }
 
 bool sharesKernel(const Module& left, const Module& right, const Contents& contents) {
@@ -55,18 +64,31 @@ bool sharesKernel(const Module& left, const Module& right, const Contents& conte
 std::optional<Finding> checkEmptyLink(const Context& context, const Binary& binary) {
   const Contents& contents = context.contents;
   const auto feeds = [](const Module& input, const Module& output) {
-    return findIf(output.images, [&](const Image& image) { return chooseImage(input.images, image.target.number, JitPolicy::Default) || findIf(input.images, [](const Image& each) { return each.kind == ImageKind::Lto; }); }) != nullptr;
+    return findIf(output.images, [&](const Image& image) {
+             return chooseImage(input.images, image.target.number, JitPolicy::Default) ||
+                    findIf(input.images, [](const Image& each) { return each.kind == ImageKind::Lto; });
+           }) != nullptr;
   };
   const Module* input = findIf(binary.modules, isRelocatable);
-  const Module* empty = !input ? nullptr : findIf(binary.modules, [&](const Module& output) { return !isRelocatable(output) && !feeds(*input, output) && !contents.counts(output); });
-  input = !empty ? nullptr : findIf(binary.modules, [&](const Module& module) { return isRelocatable(module) && !feeds(module, *empty) && !contents.sampleOf(module).kernels.empty(); });
-  if (!input || empty->images.empty() || findIf(binary.modules, [&](const Module& output) { return !isRelocatable(output) && feeds(*input, output) && sharesKernel(*input, output, contents); }))
+  const Module* empty = !input ? nullptr : findIf(binary.modules, [&](const Module& output) {
+    return !isRelocatable(output) && !feeds(*input, output) && !contents.counts(output);
+  });
+  input = !empty ? nullptr : findIf(binary.modules, [&](const Module& module) {
+    return isRelocatable(module) && !feeds(module, *empty) && !contents.sampleOf(module).kernels.empty();
+  });
+  if (!input || empty->images.empty() || findIf(binary.modules, [&](const Module& output) {
+        return !isRelocatable(output) && feeds(*input, output) && sharesKernel(*input, output, contents);
+      }))
     return std::nullopt;
   const std::string built = listed(mapped(relocatableTargets(binary).cubins, &Sm::str));
-  return Finding{.rule = "device-link", .path = binary.path(),
-                 .message = format("{} was compiled for {} but device-linked for {}, so its kernels were left out", binary.path(), built, empty->images[0].target.str()),
-                 .cause = format("linked for {}", empty->images[0].target.str()), .evidence = {{"lost", demangle(contents.sampleOf(*input).kernels[0].name)}},
-                 .symptom = symptomOf(CudaResult::NoBinaryForGpu), .fixes = linkFixes(context.builds.of(binary), binary)};
+  return Finding{.rule = "device-link",
+                 .path = binary.path(),
+                 .message = format("{} was compiled for {} but device-linked for {}, so its kernels were left out",
+                                   binary.path(), built, empty->images[0].target.str()),
+                 .cause = format("linked for {}", empty->images[0].target.str()),
+                 .evidence = {{"lost", demangle(contents.sampleOf(*input).kernels[0].name)}},
+                 .symptom = symptomOf(CudaResult::NoBinaryForGpu),
+                 .fixes = linkFixes(context.builds.of(binary), binary)};
 }
 
 void checkLinkerAge(const Binary& input, const Binary& output, Findings& findings) {
@@ -77,14 +99,21 @@ void checkLinkerAge(const Binary& input, const Binary& output, Findings& finding
   for (const Module& module : output.modules)
     linked = isRelocatable(module) ? linked : std::max(linked, module.toolkit);
   if (compiled && linked && *linked < *compiled)
-    findings.push_back({.rule = "device-link", .path = output.path(),
-                        .message = format("{} was device-linked by CUDA {}, which is older than the CUDA {} that compiled {}", output.path(), linked->str(), compiled->str(), input.path()),
-                        .cause = format("{} before {}", linked->str(), compiled->str()), .symptom = "stale device code; a new link ends in \"nvlink fatal: Input file newer than toolkit\"",
-                        .fixes = {format("nvcc -dlink ...  # again, with CUDA {} or later", compiled->str())}});
+    findings.push_back(
+        {.rule = "device-link",
+         .path = output.path(),
+         .message = format("{} was device-linked by CUDA {}, which is older than the CUDA {} that compiled {}",
+                           output.path(), linked->str(), compiled->str(), input.path()),
+         .cause = format("{} before {}", linked->str(), compiled->str()),
+         .symptom = "stale device code; a new link ends in \"nvlink fatal: Input file newer than toolkit\"",
+         .fixes = {format("nvcc -dlink ...  # again, with CUDA {} or later", compiled->str())}});
 }
 
 const Symbol* registrationOf(const Binary& object) {
-  return findIf(object.modules, isRelocatable) ? findIf(symbolsOf(object).imports, [](const Symbol& symbol) { return symbol.name.starts_with(registration); }) : nullptr;
+  return findIf(object.modules, isRelocatable)
+             ? findIf(symbolsOf(object).imports,
+                      [](const Symbol& symbol) { return symbol.name.starts_with(registration); })
+             : nullptr;
 }
 
 void checkObjects(const Context& context, Findings& findings) {
@@ -92,14 +121,20 @@ void checkObjects(const Context& context, Findings& findings) {
   for (const Binary* object : context.linkSets.objects()) {
     const Symbol* symbol = registrationOf(*object);
     anySeparable |= symbol != nullptr;
-    if (const auto definers = symbol ? context.linkSets.definersOf(symbol->name) : std::vector<const Binary*>(); definers.size() == 1)
+    if (const auto definers = symbol ? context.linkSets.definersOf(symbol->name) : std::vector<const Binary*>();
+        definers.size() == 1)
       checkLinkerAge(*object, *definers[0], findings);
   }
   // An archive's members may never be pulled in, so only a command's own objects are certain.
-  for (const LinkCommand& command : anySeparable ? std::span(context.linkSets.commands()) : std::span<const LinkCommand>())
-    for (const InputFile* file : command.isNvcc || command.isPartial ? std::span<const InputFile* const>() : command.inputs)
-      if (const Symbol* symbol = file->isArchive || file->binaries[0]->isLinked() ? nullptr : registrationOf(*file->binaries[0]))
-        if (!findIf(command.inputs, [&](const InputFile* other) { return findIf(other->binaries, [&](const auto& each) { return symbolsOf(*each).defines(symbol->name); }); }))
+  for (const LinkCommand& command :
+       anySeparable ? std::span(context.linkSets.commands()) : std::span<const LinkCommand>())
+    for (const InputFile* file :
+         command.isNvcc || command.isPartial ? std::span<const InputFile* const>() : command.inputs)
+      if (const Symbol* symbol =
+              file->isArchive || file->binaries[0]->isLinked() ? nullptr : registrationOf(*file->binaries[0]))
+        if (!findIf(command.inputs, [&](const InputFile* other) {
+              return findIf(other->binaries, [&](const auto& each) { return symbolsOf(*each).defines(symbol->name); });
+            }))
           findings.push_back(neverLinked(context, *file->binaries[0], symbol->name, "undefined reference to"));
 }
 
@@ -114,9 +149,13 @@ std::optional<Finding> describeDeviceLinkTarget(const Trouble& trouble, const Tr
   };
   if (!failing.binary->isLinked() || trouble.first().unit->isVendor || !findIf(failing.binary->modules, hadIt))
     return std::nullopt;
-  return Finding{.rule = "device-link", .message = format("{} was compiled for {}, but its device link left that out", trouble.code->path, trouble.gpus()),
-                 .cause = "linked without " + trouble.gpus(), .evidence = {{"found", describeImages(*trouble.first().unit) + describeKernels(trouble.first(), facts)}},
-                 .fixes = linkFixes(facts.buildOf(*failing.binary), *failing.binary)};
+  return Finding{
+      .rule = "device-link",
+      .message =
+          format("{} was compiled for {}, but its device link left that out", trouble.code->path, trouble.gpus()),
+      .cause = "linked without " + trouble.gpus(),
+      .evidence = {{"found", describeImages(*trouble.first().unit) + describeKernels(trouble.first(), facts)}},
+      .fixes = linkFixes(facts.buildOf(*failing.binary), *failing.binary)};
 }
 
 Findings checkDeviceLink(const Context& context) {

@@ -9,8 +9,11 @@ std::optional<Finding> describeDriverAfterGpu(const Device& device) {
   const auto last = lastDriverFor(device.gpu);
   if (!device.driver || !last || device.driver->cuda <= last->cuda)
     return std::nullopt;
-  return Finding{.rule = "driver-too-new", .message = format("{} no longer supports {}", device.driver->str(), device.gpu.str()), .cause = format("GPU {}", device.gpu.capability),
-                 .symptom = symptomOf(CudaResult::NoDevice), .fixes = {format("install NVIDIA driver {}, the last branch for this GPU", last->version.str())}};
+  return Finding{.rule = "driver-too-new",
+                 .message = format("{} no longer supports {}", device.driver->str(), device.gpu.str()),
+                 .cause = format("GPU {}", device.gpu.capability),
+                 .symptom = symptomOf(CudaResult::NoDevice),
+                 .fixes = {format("install NVIDIA driver {}, the last branch for this GPU", last->version.str())}};
 }
 
 Findings checkDriverTooNew(const Context& context) {

@@ -15,9 +15,11 @@ namespace abicheck {
 namespace {
 
 /// Whatever needs the same driver has the same fix, and so is one finding.
-Finding needsDriver(std::string path, const std::string& reason, DriverVersion needed, const Driver& driver, const std::vector<Device>& devices) {
+Finding needsDriver(std::string path, const std::string& reason, DriverVersion needed, const Driver& driver,
+                    const std::vector<Device>& devices) {
   Finding finding{.rule = "driver-too-old", .path = std::move(path), .cause = format("needs {}", needed.branch)};
-  finding.message = format("{} needs driver {} or later, and the target has {}", finding.path, needed.str(), driver.str());
+  finding.message =
+      format("{} needs driver {} or later, and the target has {}", finding.path, needed.str(), driver.str());
   finding.evidence = {{"found", reason}};
   finding.fixes = driverFixes(needed, devices);
   return finding;
@@ -25,7 +27,8 @@ Finding needsDriver(std::string path, const std::string& reason, DriverVersion n
 
 std::string olderToolkitFix(const Build& build, const Driver& driver) {
   if (build.kind != Build::Kind::Installed)
-    return format("or rebuild with CUDA {}", driver.cuda.major >= 11 ? format("{}.x", driver.cuda.major) : driver.cuda.str() + " or earlier");
+    return format("or rebuild with CUDA {}",
+                  driver.cuda.major >= 11 ? format("{}.x", driver.cuda.major) : driver.cuda.str() + " or earlier");
   if (build.package.isConda)
     return build.install(format("{} cuda-version={}", shellQuote(build.package.name), driver.cuda.str()));
   return format("or install a build of {} for CUDA {}", build.package.name, driver.cuda.major);
@@ -39,11 +42,15 @@ std::optional<Toolkit> wantedRuntime(const Binary& binary) {
   return std::nullopt;
 }
 
-std::optional<Finding> checkRuntime(const Context& context, const Binary& binary, const Driver& driver, const std::vector<Device>& devices) {
+std::optional<Finding> checkRuntime(const Context& context, const Binary& binary, const Driver& driver,
+                                    const std::vector<Device>& devices) {
   const auto runtime = std::max(runtimeRelease(binary), wantedRuntime(binary));
   if (!runtime || runsCodeOf(driver, *runtime))
     return std::nullopt;
-  const std::string reason = hasStaticRuntime(binary) ? format("the CUDA {} runtime, linked statically", runtime->str()) : format("the CUDA {} runtime", runtime->major >= 11 ? std::to_string(runtime->major) : runtime->str());
+  const std::string reason =
+      hasStaticRuntime(binary)
+          ? format("the CUDA {} runtime, linked statically", runtime->str())
+          : format("the CUDA {} runtime", runtime->major >= 11 ? std::to_string(runtime->major) : runtime->str());
   Finding finding = needsDriver(binary.path(), reason, oldestDriverFor(*runtime), driver, devices);
   finding.symptom = symptomOf(CudaResult::InsufficientDriver);
   finding.fixes.push_back(olderToolkitFix(context.builds.of(binary), driver));
@@ -54,7 +61,10 @@ using DriverFunctions = std::vector<std::pair<Toolkit, std::string_view>>;
 
 DriverFunctions driverFunctionsOf(const Binary& binary) {
   DriverFunctions functions;
-  const auto isDriver = [](const Dependency& dependency) { return dependency.kind == Dependency::Kind::Required && contains(lowercase(dependency.name), "cuda") && isDriverLibrary(dependency.name); };
+  const auto isDriver = [](const Dependency& dependency) {
+    return dependency.kind == Dependency::Kind::Required && contains(lowercase(dependency.name), "cuda") &&
+           isDriverLibrary(dependency.name);
+  };
   if (findIf(binary.linkage.dependencies, isDriver))
     for (const Symbol& symbol : symbolsOf(binary).imports)
       if (const auto release = symbol.weak ? std::nullopt : firstReleaseWith(symbol.name))
@@ -62,7 +72,8 @@ DriverFunctions driverFunctionsOf(const Binary& binary) {
   return functions;
 }
 
-std::optional<Finding> checkDriverFunctions(const Binary& binary, const Driver& driver, const std::vector<Device>& devices) {
+std::optional<Finding> checkDriverFunctions(const Binary& binary, const Driver& driver,
+                                            const std::vector<Device>& devices) {
   std::vector<std::string> names;
   Toolkit needed;
   for (const auto& [release, name] : driverFunctionsOf(binary)) {
@@ -74,7 +85,9 @@ std::optional<Finding> checkDriverFunctions(const Binary& binary, const Driver& 
   if (names.empty())
     return std::nullopt;
   std::ranges::sort(names);
-  Finding finding = needsDriver(binary.path(), format("calls to {}, which the driver has from CUDA {}", listed(names, 4), needed.str()), shippedDriver(needed), driver, devices);
+  Finding finding = needsDriver(
+      binary.path(), format("calls to {}, which the driver has from CUDA {}", listed(names, 4), needed.str()),
+      shippedDriver(needed), driver, devices);
   finding.symptom = format("\"undefined symbol: {}\"", names[0]);
   finding.fixes.emplace_back("or look these functions up with cuGetProcAddress, and do without them on older drivers");
   return finding;
@@ -87,26 +100,38 @@ Finding describeDriverTooOld(const Trouble& trouble, const TroubleFacts& facts) 
   const Image& image = *first.verdict.image;
   const Module& module = *first.best.module;
   const Driver driver = effectiveDriver(trouble.devices[0]).value_or(Driver());
-  const bool isCodecOnly = trouble.obstacle == Obstacle::CompressionTooNew && oldestDriverFor(module, image) == shippedDriver(firstDriverWithZstd);
-  const std::string reason = isCodecOnly ? format("{}, compressed with zstd", image.str()) : format("{} from CUDA {}", image.str(), likelyToolkit(module).value_or(Toolkit()).str());
+  const bool isCodecOnly = trouble.obstacle == Obstacle::CompressionTooNew &&
+                           oldestDriverFor(module, image) == shippedDriver(firstDriverWithZstd);
+  const std::string reason =
+      isCodecOnly ? format("{}, compressed with zstd", image.str())
+                  : format("{} from CUDA {}", image.str(), likelyToolkit(module).value_or(Toolkit()).str());
   Finding finding = needsDriver(trouble.code->path, reason, oldestDriverFor(module, image), driver, trouble.devices);
   if (trouble.obstacle == Obstacle::CubinMayBeTooNew)
-    finding.evidence.push_back({"note", "NVIDIA supports CUDA 13 cubins from driver 580; what older drivers do with a bare one is not settled"});
+    finding.evidence.push_back(
+        {"note",
+         "NVIDIA supports CUDA 13 cubins from driver 580; what older drivers do with a bare one is not settled"});
   const Build build = facts.buildOf(*first.best.binary);
   if (!isCodecOnly || build.kind == Build::Kind::Installed || first.unit->isVendor)
     finding.fixes.push_back(olderToolkitFix(build, driver));
   else
-    finding.fixes.insert(finding.fixes.begin(), build.kind == Build::Kind::CMake ? build.cmake("-DCMAKE_CUDA_FLAGS=--compress-mode=speed") : "nvcc --compress-mode=speed ...");
+    finding.fixes.insert(finding.fixes.begin(), build.kind == Build::Kind::CMake
+                                                    ? build.cmake("-DCMAKE_CUDA_FLAGS=--compress-mode=speed")
+                                                    : "nvcc --compress-mode=speed ...");
   return finding;
 }
 
 std::optional<Finding> describeDriverBeforeGpu(const Device& device) {
   const DriverVersion needed = oldestDriverFor(device.gpu);
   // A Jetson's driver comes with its system image, and is numbered apart.
-  if (!device.driver || isTegra(device.gpu.capability) || device.driver->version.satisfies(needed) || device.driver->cuda >= driverOf(needed).cuda)
+  if (!device.driver || isTegra(device.gpu.capability) || device.driver->version.satisfies(needed) ||
+      device.driver->cuda >= driverOf(needed).cuda)
     return std::nullopt;
-  return Finding{.rule = "driver-too-old", .message = format("{} needs driver {} or later, and the target has {}", device.gpu.str(), needed.str(), device.driver->str()),
-                 .cause = format("GPU {}", device.gpu.capability), .symptom = symptomOf(CudaResult::NoDevice), .fixes = {format("install NVIDIA driver {} or later", needed.str())}};
+  return Finding{.rule = "driver-too-old",
+                 .message = format("{} needs driver {} or later, and the target has {}", device.gpu.str(), needed.str(),
+                                   device.driver->str()),
+                 .cause = format("GPU {}", device.gpu.capability),
+                 .symptom = symptomOf(CudaResult::NoDevice),
+                 .fixes = {format("install NVIDIA driver {} or later", needed.str())}};
 }
 
 DriverVersion oldestDriverFor(const Context& context) {

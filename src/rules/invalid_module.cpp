@@ -25,7 +25,8 @@ Finding describeInvalid(const Trouble& trouble) {
   const std::string path = unit.best.binary->path();
   Finding finding{.rule = "invalid-module", .path = path};
   if (trouble.obstacle == Obstacle::Unresolved) {
-    finding.message = format("{} calls {}, which it does not define, so it has to be linked before it is loaded", path, unit.verdict.detail);
+    finding.message = format("{} calls {}, which it does not define, so it has to be linked before it is loaded", path,
+                             unit.verdict.detail);
     finding.cause = "unresolved " + unit.verdict.detail;
     finding.symptom = unit.verdict.loads() ? "the load succeeds, and then " + symptomOf(CudaResult::NotFound) : "";
     finding.fixes = {"nvcc -dlink -cubin ...  # with the files that define them; or cuLinkAddData at run time"};

@@ -16,7 +16,10 @@ public:
   Finding describe(const Process& process, const Unresolved& name) const {
     const Binary& user = *process.loaded[name.requester].binary;
     const std::string& wanted = name.dependency.name;
-    Finding finding{.rule = "missing-library", .path = user.path(), .cause = lowercase(fileName(wanted)), .symptom = symptom(user, wanted)};
+    Finding finding{.rule = "missing-library",
+                    .path = user.path(),
+                    .cause = lowercase(fileName(wanted)),
+                    .symptom = symptom(user, wanted)};
     finding.message = format("{} needs {}, which the loader will not find", context_.builds.withOwner(user), wanted);
     if (name.requester != process.entry)
       finding.evidence.push_back({"chain", process.chainTo(name.requester)});
@@ -27,19 +30,28 @@ public:
     const Binary* other = copy ? nullptr : otherMajor(process, name);
     const bool isOnPathOnly = isOnIgnoredPath(process, wanted);
     if (name.reason == Unresolved::Reason::Unusable) {
-      finding.message = format("{} needs {}, and the file that the loader finds is not a library", context_.builds.withOwner(user), wanted);
-      finding.evidence.push_back({"found", format("{}, through {}", context_.shown(name.rejected[0]), process.describe(name.rejected[0]))});
+      finding.message = format("{} needs {}, and the file that the loader finds is not a library",
+                               context_.builds.withOwner(user), wanted);
+      finding.evidence.push_back(
+          {"found", format("{}, through {}", context_.shown(name.rejected[0]), process.describe(name.rejected[0]))});
       finding.symptom = "\"invalid ELF header\" or \"file too short\"";
-      finding.fixes = {format("replace {} with the real library; a linker script, a Git LFS pointer or a symlink copied as text will not load", context_.shown(name.rejected[0]))};
+      finding.fixes = {format("replace {} with the real library; a linker script, a Git LFS pointer or a symlink "
+                              "copied as text will not load",
+                              context_.shown(name.rejected[0]))};
     } else if (isOnPathOnly) {
       finding.evidence.push_back({"found", "a copy on PATH, which Python 3.8 and later does not search"});
-      finding.fixes = {"call os.add_dll_directory() with its folder before the import, or copy it beside the extension"};
+      finding.fixes = {
+          "call os.add_dll_directory() with its folder before the import, or copy it beside the extension"};
     } else if (copy) {
-      finding.evidence.push_back({"found", format("{}, where the loader does not look", context_.builds.withOwner(*copy))});
-      finding.fixes = searchPathFixes(user, std::string(folderOf(copy->file->location)), std::string(folderOf(copy->file->path)));
+      finding.evidence.push_back(
+          {"found", format("{}, where the loader does not look", context_.builds.withOwner(*copy))});
+      finding.fixes =
+          searchPathFixes(user, std::string(folderOf(copy->file->location)), std::string(folderOf(copy->file->path)));
     } else {
       finding.fixes = installFixes(process, user, wanted, other);
-      finding.evidence.push_back(other ? Evidence{"found", format("{}, which is another major version", context_.builds.withOwner(*other))} : Evidence{"searched", searched(name)});
+      finding.evidence.push_back(
+          other ? Evidence{"found", format("{}, which is another major version", context_.builds.withOwner(*other))}
+                : Evidence{"searched", searched(name)});
     }
     finding.severity = severity(process, name, copy || other, other || isOnPathOnly);
     return finding;
@@ -49,7 +61,9 @@ private:
   static std::string symptom(const Binary& user, const std::string& wanted) {
     if (user.format == Format::MachO)
       return format("\"Library not loaded: {}\"", wanted);
-    return user.format == Format::Pe ? format("\"The code execution cannot proceed because {} was not found\"", wanted) : format("\"{}: cannot open shared object file: No such file or directory\"", wanted);
+    return user.format == Format::Pe
+               ? format("\"The code execution cannot proceed because {} was not found\"", wanted)
+               : format("\"{}: cannot open shared object file: No such file or directory\"", wanted);
   }
 
   std::string searched(const Unresolved& name) const {
@@ -61,7 +75,9 @@ private:
   }
 
   bool isOnIgnoredPath(const Process& process, const std::string& wanted) const {
-    return process.entryBinary().format == Format::Pe && findIf(context_.loader.options().libraryPath, [&](const std::string& folder) { return tree_.findIgnoringCase(folder, wanted).has_value(); });
+    return process.entryBinary().format == Format::Pe &&
+           findIf(context_.loader.options().libraryPath,
+                  [&](const std::string& folder) { return tree_.findIgnoringCase(folder, wanted).has_value(); });
   }
 
   /// A wheel may leave libraries to the packages that it requires.
@@ -70,9 +86,15 @@ private:
     const std::string stem = LibraryName(wanted).stem;
     const bool isTorch = stem.starts_with("torch") || stem.starts_with("c10");
     for (const std::string& name : tree_.list(package)) {
-      const std::string metadata = name.ends_with(".dist-info") ? replaceAll(lowercase(tree_.readText(format("{}/{}/METADATA", package, name))), "_", "-") : "";
-      const auto isRequired = [&](std::string_view project) { return !project.empty() && contains(metadata, format("requires-dist: {}", project)); };
-      if (((isTorch || vendor) && isRequired("torch")) || (vendor && (isRequired(vendor->pipPackage) || isRequired("cuda-toolkit"))))
+      const std::string metadata =
+          name.ends_with(".dist-info")
+              ? replaceAll(lowercase(tree_.readText(format("{}/{}/METADATA", package, name))), "_", "-")
+              : "";
+      const auto isRequired = [&](std::string_view project) {
+        return !project.empty() && contains(metadata, format("requires-dist: {}", project));
+      };
+      if (((isTorch || vendor) && isRequired("torch")) ||
+          (vendor && (isRequired(vendor->pipPackage) || isRequired("cuda-toolkit"))))
         return true;
     }
     return false;
@@ -83,7 +105,9 @@ private:
     // What a package leaves to the system is for its installer to provide, on a machine that is not this one.
     if (!package.empty() && tree_.sysroot().empty() && !hasNearMiss)
       return comesWithRequirement(package, name.dependency.name) ? Severity::Note : Severity::Warning;
-    return process.isFatal(name) && (process.isEssential() || (failsForAnyHost && !process.hasWorkingSlice)) ? Severity::Error : Severity::Warning;
+    return process.isFatal(name) && (process.isEssential() || (failsForAnyHost && !process.hasWorkingSlice))
+               ? Severity::Error
+               : Severity::Warning;
   }
 
   const Binary* otherMajor(const Process& process, const Unresolved& name) const {
@@ -101,14 +125,18 @@ private:
       if (library->abi == user.abi && isOtherMajor(library))
         return library;
     // The system's other versions say nothing about a package, nor about a plug-in's optional extras.
-    const bool countsSystem = tree_.packageOf(user.file->location).empty() && (process.isEssential() || findVendorLibrary(name.dependency.name));
-    std::vector<std::string> folders = process.environment ? process.environment->libraryFolders() : std::vector<std::string>();
+    const bool countsSystem = tree_.packageOf(user.file->location).empty() &&
+                              (process.isEssential() || findVendorLibrary(name.dependency.name));
+    std::vector<std::string> folders =
+        process.environment ? process.environment->libraryFolders() : std::vector<std::string>();
     for (const std::string& folder : name.searched)
-      if (countsSystem || !(folder.starts_with(tree_.inSysroot("/lib")) || folder.starts_with(tree_.inSysroot("/usr/lib"))))
+      if (countsSystem ||
+          !(folder.starts_with(tree_.inSysroot("/lib")) || folder.starts_with(tree_.inSysroot("/usr/lib"))))
         folders.push_back(folder);
     for (const std::string& folder : folders)
       for (const std::string& entry : namesWithStem(folder, wanted.stem))
-        if (const InputFile* file = context_.inventory.fileAt(joinPath(folder, entry)); file && isOtherMajor(loadableIn(*file, user)))
+        if (const InputFile* file = context_.inventory.fileAt(joinPath(folder, entry));
+            file && isOtherMajor(loadableIn(*file, user)))
           return loadableIn(*file, user);
     return nullptr;
   }
@@ -152,21 +180,29 @@ private:
       return std::nullopt;
     const auto named = cudaMajorOf(LibraryName(wanted));
     const int major = (named ? named : majorOf(environment)).value_or(12);
-    return installer.install(environment.isConda() ? format("{} cuda-version={}", vendor->condaPackage, major) : vendor->pipName(major));
+    return installer.install(environment.isConda() ? format("{} cuda-version={}", vendor->condaPackage, major)
+                                                   : vendor->pipName(major));
   }
 
-  std::vector<std::string> installFixes(const Process& process, const Binary& user, const std::string& wanted, const Binary* other) const {
+  std::vector<std::string> installFixes(const Process& process, const Binary& user, const std::string& wanted,
+                                        const Binary* other) const {
     std::vector<std::string> fixes;
     const auto major = cudaMajorOf(LibraryName(wanted));
     if (const auto fix = process.environment ? packageFix(*process.environment, wanted) : std::nullopt)
       fixes.push_back(*fix);
     const Build build = context_.builds.of(user);
     if (other && build.kind == Build::Kind::Installed)
-      fixes.push_back(format("or install a build of {} that matches the libraries in this environment", build.package.name));
+      fixes.push_back(
+          format("or install a build of {} that matches the libraries in this environment", build.package.name));
     else if (other)
-      fixes.push_back(format("{}  # relink {}; a symlink under the old name is not safe", build.kind == Build::Kind::CMake ? format("cmake --build {} --clean-first", shellPath(build.folder)) : "cc ... " + shellPath(other->file->path), printable(lastName(user.path()))));
+      fixes.push_back(format("{}  # relink {}; a symlink under the old name is not safe",
+                             build.kind == Build::Kind::CMake
+                                 ? format("cmake --build {} --clean-first", shellPath(build.folder))
+                                 : "cc ... " + shellPath(other->file->path),
+                             printable(lastName(user.path()))));
     const std::string_view how = user.format == Format::Elf ? ", linking with -Wl,-rpath,'$ORIGIN'" : "";
-    fixes.push_back(format("{}install {}{}, or ship it beside {}{}", fixes.empty() ? "" : "or ", fileName(wanted), major ? format(" (CUDA {})", *major) : "", lastName(user.file->path), how));
+    fixes.push_back(format("{}install {}{}, or ship it beside {}{}", fixes.empty() ? "" : "or ", fileName(wanted),
+                           major ? format(" (CUDA {})", *major) : "", lastName(user.file->path), how));
     return fixes;
   }
 
@@ -194,7 +230,8 @@ void addJoined(std::vector<std::pair<std::string, Finding>> group, Findings& fin
   }
   const auto names = mapped(group, [](const auto& entry) { return entry.first; });
   Finding joined = group[0].second;
-  joined.message = replaceAll(joined.message, format(" needs {},", names[0]), format(" needs {} libraries,", names.size()));
+  joined.message =
+      replaceAll(joined.message, format(" needs {},", names[0]), format(" needs {} libraries,", names.size()));
   joined.cause = lowercase(join(names, " "));
   joined.evidence.insert(joined.evidence.begin(), {"missing", listed(names, 12)});
   joined.fixes.clear();
@@ -215,8 +252,12 @@ Findings checkMissingLibrary(const Context& context) {
     std::map<std::pair<std::size_t, Severity>, std::vector<std::pair<std::string, Finding>>> absent;
     for (const Unresolved& name : process.unresolved) {
       const Dependency& wanted = name.dependency;
-      if (name.requester < process.entry || wanted.kind == Dependency::Kind::Weak || wanted.kind == Dependency::Kind::Opened || !isPlainlyMissing(context, name) ||
-          !described.emplace(process.loaded[name.requester].binary, wanted.name, process.isFatal(name) && process.isEssential()).second)
+      if (name.requester < process.entry || wanted.kind == Dependency::Kind::Weak ||
+          wanted.kind == Dependency::Kind::Opened || !isPlainlyMissing(context, name) ||
+          !described
+               .emplace(process.loaded[name.requester].binary, wanted.name,
+                        process.isFatal(name) && process.isEssential())
+               .second)
         continue;
       Finding finding = missing.describe(process, name);
       if (finding.evidence.back().label == "searched")

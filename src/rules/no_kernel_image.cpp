@@ -4,16 +4,20 @@
 namespace abicheck {
 namespace {
 
-std::string targetsOf(const Trouble& trouble) { return join(mapped(trouble.capabilities(), [](int capability) { return Sm{capability}.str(); }), " "); }
+std::string targetsOf(const Trouble& trouble) {
+  return join(mapped(trouble.capabilities(), [](int capability) { return Sm{capability}.str(); }), " ");
+}
 
 std::string messageOf(const Trouble& trouble, const std::string& share) {
   const std::string& path = trouble.code->path;
   if (trouble.obstacle == Obstacle::InexactOnTegra)
     return format("{} has no cubin built for exactly {}, which a Jetson is documented to need", path, trouble.gpus());
   if (trouble.isSelfCheck)
-    return format("the modules of {} disagree: it is built for {}, but has no code for that{}", path, trouble.gpus(), share);
+    return format("the modules of {} disagree: it is built for {}, but has no code for that{}", path, trouble.gpus(),
+                  share);
   const bool isOptional = trouble.severity == Severity::Warning && !share.empty();
-  return format("{} has no code for {}{}{}", path, trouble.gpus(), share, isOptional ? ", which may be an optional fast path" : "");
+  return format("{} has no code for {}{}{}", path, trouble.gpus(), share,
+                isOptional ? ", which may be an optional fast path" : "");
 }
 
 } // namespace
@@ -30,7 +34,9 @@ Finding describeNoImage(const Trouble& trouble, const TroubleFacts& facts) {
   if (trouble.units.size() > mostShown)
     finding.evidence.push_back({"found", format("and {}", counted(trouble.units.size() - mostShown, "more module"))});
   if (first.best.binary->role == Role::DeviceCode && first.unit->alternatives.size() > 1)
-    finding.evidence.push_back({"among", listed(mapped(first.unit->alternatives, [](const ModuleRef& each) { return each.binary->path(); }), 4)});
+    finding.evidence.push_back(
+        {"among",
+         listed(mapped(first.unit->alternatives, [](const ModuleRef& each) { return each.binary->path(); }), 4)});
   if (trouble.obstacle == Obstacle::InexactOnTegra)
     finding.symptom = symptomOf(CudaResult::NoBinaryForGpu);
   if (trouble.devices[0].jit == JitPolicy::ForcePtx && first.best.module->inContainer) {

@@ -24,22 +24,36 @@ std::optional<Toolkit> releaseOf(const Process& process, std::size_t nvrtc) {
 
 Findings describeNvrtcVersion(const std::string& user, Toolkit nvrtc, const Device& device) {
   Findings findings;
-  const auto warn = [&](std::string_view problem, std::string cause, std::string symptom, std::vector<std::string> fixes) {
-    findings.push_back({.rule = "nvrtc-version", .severity = Severity::Warning, .path = user, .message = format("{} is compiled or compiles through NVRTC {}, which {}", user, nvrtc.str(), problem),
-                        .cause = std::move(cause), .symptom = std::move(symptom), .fixes = std::move(fixes)});
+  const auto warn = [&](std::string_view problem, std::string cause, std::string symptom,
+                        std::vector<std::string> fixes) {
+    findings.push_back(
+        {.rule = "nvrtc-version",
+         .severity = Severity::Warning,
+         .path = user,
+         .message = format("{} is compiled or compiles through NVRTC {}, which {}", user, nvrtc.str(), problem),
+         .cause = std::move(cause),
+         .symptom = std::move(symptom),
+         .fixes = std::move(fixes)});
   };
-  if (const auto& driver = device.driver; driver && !isNewerThanTables(*driver) && newestIsa(driverOf(nvrtc)) > newestIsa(*driver)) {
+  if (const auto& driver = device.driver;
+      driver && !isNewerThanTables(*driver) && newestIsa(driverOf(nvrtc)) > newestIsa(*driver)) {
     std::vector<std::string> fixes{format("use the NVRTC of CUDA {}", driver->cuda.str())};
     if (nvrtc.major == driver->cuda.major)
       fixes.emplace_back("or compile to a cubin: pass -arch=sm_XX and load nvrtcGetCUBIN's result");
     appendAll(fixes, driverFixes(shippedDriver(nvrtc), {device}));
-    warn(format("writes PTX too new for {}", driver->str()), format("{} on driver {}", nvrtc.str(), driver->version.branch), symptomOf(CudaResult::UnsupportedPtxVersion), std::move(fixes));
+    warn(format("writes PTX too new for {}", driver->str()),
+         format("{} on driver {}", nvrtc.str(), driver->version.branch), symptomOf(CudaResult::UnsupportedPtxVersion),
+         std::move(fixes));
   }
   const Architecture* architecture = findArchitecture(device.gpu.capability);
   if (architecture && nvrtc <= releases().back().toolkit && !toolkitBuilds(nvrtc, {architecture->capability})) {
     const bool isTooOld = nvrtc < architecture->firstToolkit;
-    warn(format("{} {}", isTooOld ? "is too old for" : "has dropped", device.gpu.str()), format("{} on {}", nvrtc.str(), architecture->capability), "\"nvrtc: error: invalid value for --gpu-architecture\"",
-         {format("use the NVRTC of CUDA {} or {}", (isTooOld ? architecture->firstToolkit : architecture->lastToolkit).str(), isTooOld ? "later" : "earlier")});
+    warn(format("{} {}", isTooOld ? "is too old for" : "has dropped", device.gpu.str()),
+         format("{} on {}", nvrtc.str(), architecture->capability),
+         "\"nvrtc: error: invalid value for --gpu-architecture\"",
+         {format("use the NVRTC of CUDA {} or {}",
+                 (isTooOld ? architecture->firstToolkit : architecture->lastToolkit).str(),
+                 isTooOld ? "later" : "earlier")});
   }
   return findings;
 }
@@ -48,7 +62,8 @@ Findings checkNvrtcVersion(const Context& context) {
   std::map<Toolkit, std::vector<std::string>> users;
   for (const Process& process : context.processes)
     for (std::size_t index = process.entry + 1; index < process.loaded.size(); ++index)
-      if (const std::string& name = process.loaded[index].name; contains(name, "nvrtc") && LibraryName(name).stem == "nvrtc")
+      if (const std::string& name = process.loaded[index].name;
+          contains(name, "nvrtc") && LibraryName(name).stem == "nvrtc")
         if (const auto release = releaseOf(process, index))
           appendUnique(users[*release], process.loaded[process.loaded[index].parent].binary->path());
   Findings findings;

@@ -28,7 +28,9 @@ int misfitWidth(const Module& module, int hostBits, const Contents& contents) {
 std::optional<Finding> checkUnit(const Context& context, const Unit& unit) {
   const ModuleRef& first = unit.alternatives[0];
   const auto fits = [&](const Abi& host) {
-    return std::ranges::any_of(unit.alternatives, [&](const ModuleRef& each) { return misfitWidth(*each.module, host.pointerBits, context.contents) == 0; });
+    return std::ranges::any_of(unit.alternatives, [&](const ModuleRef& each) {
+      return misfitWidth(*each.module, host.pointerBits, context.contents) == 0;
+    });
   };
   std::optional<Ownership::Owner> owner;
   if (first.binary->role == Role::DeviceCode)
@@ -37,26 +39,33 @@ std::optional<Finding> checkUnit(const Context& context, const Unit& unit) {
     owner = {first.binary->abi, "its host code"};
   if (!owner)
     return std::nullopt;
-  return describeWidthMismatch(*first.binary, *first.module, misfitWidth(*first.module, owner->abi.pointerBits, context.contents), owner->abi, owner->description, context.builds.of(*first.binary));
+  return describeWidthMismatch(*first.binary, *first.module,
+                               misfitWidth(*first.module, owner->abi.pointerBits, context.contents), owner->abi,
+                               owner->description, context.builds.of(*first.binary));
 }
 
 } // namespace
 
-std::optional<Finding> describeWidthMismatch(const Binary& binary, const Module& module, int bits, const Abi& host, std::string_view hostName, const Build& build) {
+std::optional<Finding> describeWidthMismatch(const Binary& binary, const Module& module, int bits, const Abi& host,
+                                             std::string_view hostName, const Build& build) {
   if (bits == 0 || bits == host.pointerBits)
     return std::nullopt;
-  return Finding{.rule = "pointer-width", .path = binary.path(),
-                 .message = format("{} has {}-bit device code, but {} is {}-bit", binary.path(), bits, hostName, host.pointerBits),
-                 .cause = format("{} under {}", bits, host.str()),
-                 .evidence = {{"found", format("{} with {}-bit pointers; the host is {}", module.images[0].str(), bits, host.str())}},
-                 .symptom = "a failed load, or a kernel that reads its pointer arguments at the wrong offsets",
-                 .fixes = pointerWidthFixes(build, binary, host.pointerBits, likelyToolkit(module))};
+  return Finding{
+      .rule = "pointer-width",
+      .path = binary.path(),
+      .message = format("{} has {}-bit device code, but {} is {}-bit", binary.path(), bits, hostName, host.pointerBits),
+      .cause = format("{} under {}", bits, host.str()),
+      .evidence = {{"found",
+                    format("{} with {}-bit pointers; the host is {}", module.images[0].str(), bits, host.str())}},
+      .symptom = "a failed load, or a kernel that reads its pointer arguments at the wrong offsets",
+      .fixes = pointerWidthFixes(build, binary, host.pointerBits, likelyToolkit(module))};
 }
 
 Finding describeNarrowPointers(const Trouble& trouble, const TroubleFacts& facts) {
   const Binary& binary = *trouble.first().best.binary;
   Finding finding{.rule = "pointer-width", .cause = "32-bit on " + trouble.gpus()};
-  finding.message = format("{} has 32-bit device code, and {} runs only 64-bit code", trouble.code->path, trouble.gpus());
+  finding.message =
+      format("{} has 32-bit device code, and {} runs only 64-bit code", trouble.code->path, trouble.gpus());
   finding.evidence = {{"found", trouble.first().verdict.image->str() + " with 32-bit pointers"}};
   finding.fixes = pointerWidthFixes(facts.buildOf(binary), binary, 64, std::nullopt);
   return finding;

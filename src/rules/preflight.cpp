@@ -28,7 +28,9 @@ public:
   Finding describe(const Verdict& verdict, Severity severity) const {
     const Unit& unit = code_.units[0];
     const Contents contents;
-    return describeTrouble({&code_, verdict.obstacle, severity, {request_.device}, {}, {{&unit, unit.alternatives[0], verdict}}}, {contents, [&](const Binary&) { return build(); }});
+    return describeTrouble(
+        {&code_, verdict.obstacle, severity, {request_.device}, {}, {{&unit, unit.alternatives[0], verdict}}},
+        {contents, [&](const Binary&) { return build(); }});
   }
 
 private:
@@ -39,7 +41,10 @@ private:
 };
 
 Finding describeNoModule(const PreflightRequest& request, FileKind kind) {
-  Finding finding{.rule = "invalid-module", .path = std::string(request.path), .cause = "no module", .symptom = symptomOf(CudaResult::InvalidImage)};
+  Finding finding{.rule = "invalid-module",
+                  .path = std::string(request.path),
+                  .cause = "no module",
+                  .symptom = symptomOf(CudaResult::InvalidImage)};
   std::string_view what = request.bytes.empty() ? "it is empty" : "it is not PTX, a cubin or a fatbin";
   finding.fixes = {"nvcc -fatbin ...  # or -cubin or -ptx, and load that file"};
   if (kind != FileKind::Unknown) {
@@ -60,7 +65,8 @@ Severity severityOf(const Module& module, const Verdict& verdict, const Device& 
   return verdict.obstacle == Obstacle::CannotTell ? Severity::Note : Severity::Warning;
 }
 
-void checkKernel(const PreflightRequest& request, const Verdict& verdict, const ImageContent& content, Preflight& result) {
+void checkKernel(const PreflightRequest& request, const Verdict& verdict, const ImageContent& content,
+                 Preflight& result) {
   const std::string path(request.path);
   const Kernel* kernel = findIf(content.kernels, [&](const Kernel& each) { return each.name == request.kernel; });
   result.getFunction = kernel && verdict.obstacle != Obstacle::Unresolved ? CudaResult::Success : CudaResult::NotFound;
@@ -70,7 +76,8 @@ void checkKernel(const PreflightRequest& request, const Verdict& verdict, const 
   }
   if (!kernel->parameters) {
     if (request.arguments)
-      throwUsage(format("{} does not record the parameters of {}, so the arguments cannot be checked", path, request.kernel));
+      throwUsage(
+          format("{} does not record the parameters of {}, so the arguments cannot be checked", path, request.kernel));
     return;
   }
   const Abi& host = request.host ? *request.host : Abi::ofThisProcess();
@@ -102,7 +109,8 @@ void judge(const PreflightRequest& request, FileKind kind, Preflight& result) {
   }
   if (verdict.obstacle == Obstacle::CannotTell && !verdict.loads())
     verdict = {Obstacle::NoImage, verdict.result};
-  const bool isWrongWidth = request.host && verdict.loads() && content.pointerBits != 0 && content.pointerBits != request.host->pointerBits;
+  const bool isWrongWidth =
+      request.host && verdict.loads() && content.pointerBits != 0 && content.pointerBits != request.host->pointerBits;
   result.load = verdict.result;
   result.image = verdict.image ? verdict.image - module.images.data() + 1 : 0;
   if (request.describesSuccess && verdict.image) {
@@ -112,16 +120,26 @@ void judge(const PreflightRequest& request, FileKind kind, Preflight& result) {
   if (isWrongWidth) {
     const Subject subject(request, kind, module);
     result.load = verdict.image->isCubin() ? CudaResult::NoBinaryForGpu : CudaResult::InvalidPtx;
-    result.findings.push_back(describeWidthMismatch(subject.binary(), module, content.pointerBits, *request.host, "the host", subject.build()).value_or(Finding()));
-  } else if (verdict.obstacle != Obstacle::None || (request.describesSuccess && module.inContainer && !verdict.image->isCubin())) {
+    result.findings.push_back(
+        describeWidthMismatch(subject.binary(), module, content.pointerBits, *request.host, "the host", subject.build())
+            .value_or(Finding()));
+  } else if (verdict.obstacle != Obstacle::None ||
+             (request.describesSuccess && module.inContainer && !verdict.image->isCubin())) {
     if (!module.toolkit)
       dateModules({&module, 1});
-    result.findings.push_back(Subject(request, kind, module).describe(verdict, severityOf(module, verdict, request.device)));
+    result.findings.push_back(
+        Subject(request, kind, module).describe(verdict, severityOf(module, verdict, request.device)));
   }
   if (verdict.image && verdict.image->lacksOptions)
-    result.findings.push_back({.rule = "invalid-module", .severity = Severity::Warning, .path = std::string(request.path),
-                               .message = format("the PTX entry of {} has no options descriptor, and the driver reads one all the same", request.path),
-                               .cause = "no descriptor", .symptom = "usually a crash inside cuModuleLoad, as with driver 580", .fixes = {"pack it with nvcc -fatbin or nvFatbin"}});
+    result.findings.push_back(
+        {.rule = "invalid-module",
+         .severity = Severity::Warning,
+         .path = std::string(request.path),
+         .message = format("the PTX entry of {} has no options descriptor, and the driver reads one all the same",
+                           request.path),
+         .cause = "no descriptor",
+         .symptom = "usually a crash inside cuModuleLoad, as with driver 580",
+         .fixes = {"pack it with nvcc -fatbin or nvFatbin"}});
   if (!request.kernel.empty() && verdict.loads())
     checkKernel(request, verdict, content, result);
 }
@@ -141,7 +159,8 @@ Preflight preflight(const PreflightRequest& request) {
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::Damaged)
       throw;
-    result = {.load = CudaResult::InvalidImage, .findings = {describeProblem({error.kind(), std::string(request.path), error.what()})}};
+    result = {.load = CudaResult::InvalidImage,
+              .findings = {describeProblem({error.kind(), std::string(request.path), error.what()})}};
     result.findings[0].symptom = symptomOf(result.load);
   }
   return result;

@@ -6,17 +6,26 @@
 namespace abicheck {
 
 Finding describePtxTooNew(const Trouble& trouble, const TroubleFacts& facts) {
-  const UnitVerdict& newest = *std::ranges::max_element(trouble.units, {}, [](const UnitVerdict& unit) { return unit.verdict.image->isa; });
+  const UnitVerdict& newest =
+      *std::ranges::max_element(trouble.units, {}, [](const UnitVerdict& unit) { return unit.verdict.image->isa; });
   const Image& image = *newest.verdict.image;
-  const Driver driver = std::ranges::min(mapped(trouble.devices, [](const Device& device) { return effectiveDriver(device).value_or(Driver()); }));
+  const Driver driver = std::ranges::min(
+      mapped(trouble.devices, [](const Device& device) { return effectiveDriver(device).value_or(Driver()); }));
   Finding finding{.rule = "ptx-too-new"};
-  finding.message = format("{} runs on {} only through PTX {}{}, and {} reads up to {}", trouble.code->path, trouble.gpus(), image.isa.str(), describeShare(trouble, facts.contents), driver.str(), newestIsa(driver).str());
-  finding.cause = format("PTX {} on {}", image.isa.str(), join(mapped(trouble.capabilities(), [](int capability) { return std::to_string(capability); }), " "));
+  finding.message =
+      format("{} runs on {} only through PTX {}{}, and {} reads up to {}", trouble.code->path, trouble.gpus(),
+             image.isa.str(), describeShare(trouble, facts.contents), driver.str(), newestIsa(driver).str());
+  finding.cause =
+      format("PTX {} on {}", image.isa.str(),
+             join(mapped(trouble.capabilities(), [](int capability) { return std::to_string(capability); }), " "));
   finding.evidence = {{"found", describeImages(*newest.unit) + describeKernels(newest, facts)}};
-  if (findIf(newest.best.module->images, [&](const Image& other) { return other.kind == ImageKind::Ptx && other.isa < image.isa; }))
-    finding.evidence.push_back({"chosen", format("{}; the driver never falls back to the older PTX beside it", image.str())});
+  if (findIf(newest.best.module->images,
+             [&](const Image& other) { return other.kind == ImageKind::Ptx && other.isa < image.isa; }))
+    finding.evidence.push_back(
+        {"chosen", format("{}; the driver never falls back to the older PTX beside it", image.str())});
   if (newest.verdict.result == CudaResult::InvalidImage)
-    finding.evidence.push_back({"also", "it is compressed with zstd, which this driver cannot unpack; --compress-mode=speed avoids that"});
+    finding.evidence.push_back(
+        {"also", "it is compressed with zstd, which this driver cannot unpack; --compress-mode=speed avoids that"});
   if (newest.best.module->inContainer)
     finding.fixes = addTargetsFixes(trouble, facts);
   else

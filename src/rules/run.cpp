@@ -21,10 +21,12 @@ std::string variantKey(std::string_view path) {
 
 /// A package that ships one file for each CUDA or Python version picks among them, and needs only one to work.
 void excuseVariants(const Context& context, Findings& findings) {
-  constexpr std::string_view versionRules[] = {"missing-library", "no-kernel-image", "ptx-too-new", "driver-too-old", "package-label"};
+  constexpr std::string_view versionRules[] = {"missing-library", "no-kernel-image", "ptx-too-new", "driver-too-old",
+                                               "package-label"};
   std::set<std::string_view> failing;
   for (const Finding& finding : findings)
-    if (finding.severity == Severity::Error || (finding.severity == Severity::Warning && finding.rule == "missing-library"))
+    if (finding.severity == Severity::Error ||
+        (finding.severity == Severity::Warning && finding.rule == "missing-library"))
       failing.insert(finding.path);
   std::set<std::string> working;
   std::set<std::string_view> unnamed;
@@ -37,15 +39,18 @@ void excuseVariants(const Context& context, Findings& findings) {
   }
   working.erase("");
   for (Finding& finding : findings)
-    if (finding.severity == Severity::Error && includes(versionRules, finding.rule) && unnamed.contains(finding.path) && working.contains(variantKey(finding.path)))
+    if (finding.severity == Severity::Error && includes(versionRules, finding.rule) && unnamed.contains(finding.path) &&
+        working.contains(variantKey(finding.path)))
       finding.severity = Severity::Warning;
 }
 
 } // namespace
 
 Findings runRules(const Context& context) {
-  const TroubleFacts facts{context.contents, [&](const Binary& binary) { return context.builds.of(binary); }, &context.origins};
-  Findings findings = parallelMapped(context.troubles.list, [&](const Trouble& trouble) { return describeTrouble(trouble, facts); });
+  const TroubleFacts facts{context.contents, [&](const Binary& binary) { return context.builds.of(binary); },
+                           &context.origins};
+  Findings findings =
+      parallelMapped(context.troubles.list, [&](const Trouble& trouble) { return describeTrouble(trouble, facts); });
   for (const Rule& rule : rules())
     if (rule.check)
       std::ranges::move(rule.check(context), std::back_inserter(findings));

@@ -25,9 +25,14 @@ public:
       for (const ModuleRef& each : unit.isVendor ? std::span<const ModuleRef>() : unit.alternatives)
         checkModule(*each.binary, *each.module);
     if (uncomparedKernels_ + unreadModules_ != 0 && code_.binary->role != Role::DeviceCode) {
-      const std::string what = unreadModules_ == 0 ? counted(uncomparedKernels_, "kernel") : format("the kernels of {}", counted(unreadModules_, "module"));
-      findings_.push_back({.rule = "unchecked", .severity = Severity::Note, .path = code_.path, .message = format("{} in {} could not be compared with the host's types", what, code_.path),
-                           .cause = "layouts", .fixes = {"nvcc -g ...  # host debug information is enough"}});
+      const std::string what = unreadModules_ == 0 ? counted(uncomparedKernels_, "kernel")
+                                                   : format("the kernels of {}", counted(unreadModules_, "module"));
+      findings_.push_back({.rule = "unchecked",
+                           .severity = Severity::Note,
+                           .path = code_.path,
+                           .message = format("{} in {} could not be compared with the host's types", what, code_.path),
+                           .cause = "layouts",
+                           .fixes = {"nvcc -g ...  # host debug information is enough"}});
     }
     return std::move(findings_);
   }
@@ -43,13 +48,16 @@ private:
 
   const KernelTypes& hostTypes(const Binary& binary) {
     if (std::exchange(typesOf_, &binary) != &binary)
-      hostTypes_ = binary.hasDebugInfo ? binary.guarded([&] { return readHostKernelTypes(binary.bytes); }) : KernelTypes();
+      hostTypes_ =
+          binary.hasDebugInfo ? binary.guarded([&] { return readHostKernelTypes(binary.bytes); }) : KernelTypes();
     return hostTypes_;
   }
 
   void checkModule(const Binary& binary, const Module& module) {
     // Unpacking is the cost, so a large file is unpacked only if its host side passes a struct by value.
-    const auto hasStruct = [](const auto& kernel) { return findIf(kernel.second, [](const TypeLayout& type) { return type.kind == ValueKind::Aggregate; }) != nullptr; };
+    const auto hasStruct = [](const auto& kernel) {
+      return findIf(kernel.second, [](const TypeLayout& type) { return type.kind == ValueKind::Aggregate; }) != nullptr;
+    };
     if (!code_.isSmall && !findIf(hostTypes(binary), hasStruct)) {
       unreadModules_ += static_cast<std::size_t>(hostTypes(binary).empty());
       return;
@@ -80,9 +88,16 @@ private:
     }
   }
 
-  void report(const Site& site, Severity severity, std::string message, std::string cause, std::vector<Evidence> evidence, std::vector<std::string> fixes) {
-    findings_.push_back({.rule = "struct-layout", .severity = severity, .path = site.binary.path(), .message = std::move(message), .cause = std::move(cause),
-                         .evidence = std::move(evidence), .symptom = std::string(silentFailure), .fixes = std::move(fixes)});
+  void report(const Site& site, Severity severity, std::string message, std::string cause,
+              std::vector<Evidence> evidence, std::vector<std::string> fixes) {
+    findings_.push_back({.rule = "struct-layout",
+                         .severity = severity,
+                         .path = site.binary.path(),
+                         .message = std::move(message),
+                         .cause = std::move(cause),
+                         .evidence = std::move(evidence),
+                         .symptom = std::string(silentFailure),
+                         .fixes = std::move(fixes)});
   }
 
   bool differsBetweenImages(const Site& site, const Image& other, const std::vector<Parameter>& parameters) {
@@ -92,13 +107,18 @@ private:
     if (here == there)
       return false;
     const std::size_t index = std::ranges::mismatch(here, there).in1 - here.begin();
-    report(site, Severity::Error, format("in {}, the parameters of {} differ between its {} and its {}", site.binary.path(), demangle(site.kernel.name), other.str(), site.image.str()),
-           "images " + site.kernel.name, sideBySide(parameters, site.parameters, index, index, other.str(), site.image.str()), {"remove every test of __CUDA_ARCH__ from the kernel's signature and from its parameter types"});
+    report(site, Severity::Error,
+           format("in {}, the parameters of {} differ between its {} and its {}", site.binary.path(),
+                  demangle(site.kernel.name), other.str(), site.image.str()),
+           "images " + site.kernel.name,
+           sideBySide(parameters, site.parameters, index, index, other.str(), site.image.str()),
+           {"remove every test of __CUDA_ARCH__ from the kernel's signature and from its parameter types"});
     return true;
   }
 
   static const TypeLayout* deviceType(const Site& site, std::size_t index, KernelTypes& storage) {
-    const Image* debug = findIf(site.module.images, [](const Image& image) { return image.debug && image.kind == ImageKind::Cubin; });
+    const Image* debug =
+        findIf(site.module.images, [](const Image& image) { return image.debug && image.kind == ImageKind::Cubin; });
     try {
       storage = debug ? readDeviceKernelTypes(unpack(*debug).load("a cubin")) : KernelTypes();
     } catch (const Error&) {
@@ -111,12 +131,17 @@ private:
   static std::string firstDifferingMember(const TypeLayout& host, const TypeLayout* device) {
     if (!device || device->members.empty())
       return "";
-    const auto describe = [](const MemberLayout* member) { return member ? format("at offset {} with size {}", member->offset, member->size) : "absent"; };
+    const auto describe = [](const MemberLayout* member) {
+      return member ? format("at offset {} with size {}", member->offset, member->size) : "absent";
+    };
     for (const TypeLayout* side : {&host, device}) {
       for (const MemberLayout& member : side->members) {
-        const auto named = [&](const TypeLayout& type) { return findIf(type.members, [&](const MemberLayout& each) { return each.name == member.name; }); };
+        const auto named = [&](const TypeLayout& type) {
+          return findIf(type.members, [&](const MemberLayout& each) { return each.name == member.name; });
+        };
         if (!named(host) || !named(*device) || *named(host) != *named(*device))
-          return format("{} is {} on the host, and {} on the device", member.name, describe(named(host)), describe(named(*device)));
+          return format("{} is {} on the host, and {} on the device", member.name, describe(named(host)),
+                        describe(named(*device)));
       }
     }
     return "";
@@ -127,7 +152,8 @@ private:
     const KernelTypes& all = hostTypes(site.binary);
     auto [first, end] = all.equal_range(site.kernel.name);
     // An extern "C" kernel's stub has the name that the kernel would have in C++.
-    if (const std::string prefix = format("_Z{}{}", site.kernel.name.size(), site.kernel.name); first == end && !site.kernel.name.starts_with("_Z"))
+    if (const std::string prefix = format("_Z{}{}", site.kernel.name.size(), site.kernel.name);
+        first == end && !site.kernel.name.starts_with("_Z"))
       for (first = end = all.lower_bound(prefix); end != all.end() && end->first.starts_with(prefix);)
         ++end;
     // Static kernels of different source files can share a name, so one host version that agrees is enough.
@@ -145,14 +171,19 @@ private:
 
   bool compareTypes(const Site& site, const std::vector<TypeLayout>& types) {
     std::vector<Parameter> host = mapped(types, [](const TypeLayout& type) {
-      return Parameter{0, static_cast<std::uint32_t>(type.size), static_cast<std::uint32_t>(type.alignment), type.kind, type.name.substr(0, 48)};
+      return Parameter{0, static_cast<std::uint32_t>(type.size), static_cast<std::uint32_t>(type.alignment), type.kind,
+                       type.name.substr(0, 48)};
     });
     layOut(host);
     const std::string kernel = demangle(site.kernel.name);
-    const std::vector<std::string> fixes{"give host and device code one definition: no members under #ifdef __CUDA_ARCH__, and the same packing and alignment flags", "then rebuild every object that uses it; one may be stale"};
+    const std::vector<std::string> fixes{"give host and device code one definition: no members under #ifdef "
+                                         "__CUDA_ARCH__, and the same packing and alignment flags",
+                                         "then rebuild every object that uses it; one may be stale"};
     if (host.size() != site.parameters.size()) {
-      report(site, Severity::Error, format("in {}, {} takes {} on the host and {} on the device", site.binary.path(), kernel, counted(host.size(), "argument"), site.parameters.size()), "count " + site.kernel.name,
-             sideBySide(host, site.parameters, SIZE_MAX, SIZE_MAX), fixes);
+      report(site, Severity::Error,
+             format("in {}, {} takes {} on the host and {} on the device", site.binary.path(), kernel,
+                    counted(host.size(), "argument"), site.parameters.size()),
+             "count " + site.kernel.name, sideBySide(host, site.parameters, SIZE_MAX, SIZE_MAX), fixes);
       return true;
     }
     for (std::size_t index = 0; index < host.size(); ++index) {
@@ -161,8 +192,11 @@ private:
       if (type.size == 0)
         continue;
       KernelTypes storage;
-      const std::string member = type.members.empty() ? "" : firstDifferingMember(type, deviceType(site, index, storage));
-      const bool isMisaligned = type.kind == ValueKind::Aggregate && device.alignment != 0 && (device.alignment > type.alignment || (type.isAlignmentStated && device.alignment != type.alignment));
+      const std::string member =
+          type.members.empty() ? "" : firstDifferingMember(type, deviceType(site, index, storage));
+      const bool isMisaligned =
+          type.kind == ValueKind::Aggregate && device.alignment != 0 &&
+          (device.alignment > type.alignment || (type.isAlignmentStated && device.alignment != type.alignment));
       std::string difference;
       if (type.size != device.size)
         difference = format("{} bytes on the host and {} on the device", type.size, device.size);
@@ -176,7 +210,10 @@ private:
       if (!member.empty())
         evidence.insert(evidence.begin(), {"member", member});
       // The driver copies each argument by its size, so alignment alone harms only if it moved a member.
-      report(site, difference.starts_with("aligned") ? Severity::Warning : Severity::Error, format("in {}, {} is {}; {} takes it as argument {}", site.binary.path(), type.name, difference, kernel, index + 1), "type " + type.name, std::move(evidence), fixes);
+      report(site, difference.starts_with("aligned") ? Severity::Warning : Severity::Error,
+             format("in {}, {} is {}; {} takes it as argument {}", site.binary.path(), type.name, difference, kernel,
+                    index + 1),
+             "type " + type.name, std::move(evidence), fixes);
       return true;
     }
     return !findIf(types, [](const TypeLayout& type) { return type.size == 0; });
@@ -192,7 +229,9 @@ private:
       return SIZE_MAX;
     };
     // A difference in pointer width has a rule of its own.
-    const auto fitsHost = [&](const Abi& abi) { return abi.pointerBits != site.image.pointerBits || abi.os == Os::Unknown || firstDifference(abi) == SIZE_MAX; };
+    const auto fitsHost = [&](const Abi& abi) {
+      return abi.pointerBits != site.image.pointerBits || abi.os == Os::Unknown || firstDifference(abi) == SIZE_MAX;
+    };
     std::optional<Ownership::Owner> owner;
     if (site.binary.role == Role::DeviceCode)
       owner = context_.ownership.misfit(site.binary, fitsHost);
@@ -203,11 +242,17 @@ private:
       const std::size_t index = firstDifference(owner->abi);
       layOut(host);
       // On Linux, size_t is an unsigned long too, and that is 8 bytes everywhere.
-      report(site, host[index].type == "unsigned long" && site.parameters[index].size == 8 ? Severity::Warning : Severity::Error,
-             format("in {}, {} takes a {}-byte {}, but {} is {}, where that has {} bytes", site.binary.path(), demangle(site.kernel.name), site.parameters[index].size, host[index].type, owner->description, owner->abi.str(), host[index].size),
-             format("{} on {}", host[index].type, owner->abi.str()), sideBySide(host, site.parameters, index, index), {format("compile the kernel on {}, or declare the parameter as int or long long", nameOf(owner->abi.os))});
+      report(site,
+             host[index].type == "unsigned long" && site.parameters[index].size == 8 ? Severity::Warning
+                                                                                     : Severity::Error,
+             format("in {}, {} takes a {}-byte {}, but {} is {}, where that has {} bytes", site.binary.path(),
+                    demangle(site.kernel.name), site.parameters[index].size, host[index].type, owner->description,
+                    owner->abi.str(), host[index].size),
+             format("{} on {}", host[index].type, owner->abi.str()), sideBySide(host, site.parameters, index, index),
+             {format("compile the kernel on {}, or declare the parameter as int or long long", nameOf(owner->abi.os))});
     }
-    return host.size() == site.parameters.size() && !findIf(host, [](const Parameter& parameter) { return parameter.size == 0; });
+    return host.size() == site.parameters.size() &&
+           !findIf(host, [](const Parameter& parameter) { return parameter.size == 0; });
   }
 
   const Context& context_;

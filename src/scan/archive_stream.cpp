@@ -25,7 +25,9 @@ private:
   locale_t previous_;
 };
 
-std::string textOf(const char* text) { return text ? text : ""; }
+std::string textOf(const char* text) {
+  return text ? text : "";
+}
 
 } // namespace
 
@@ -34,16 +36,18 @@ ArchiveStream::ArchiveStream(Bytes bytes)
   if (!archive_)
     throw std::bad_alloc();
   archive* const stream = archive_.get();
-  for (const auto enable : {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
-                            archive_read_support_filter_zstd, archive_read_support_filter_lz4, archive_read_support_format_tar,
-                            archive_read_support_format_ar, archive_read_support_format_zip_seekable})
+  for (const auto enable :
+       {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+        archive_read_support_filter_zstd, archive_read_support_filter_lz4, archive_read_support_format_tar,
+        archive_read_support_format_ar, archive_read_support_format_zip_seekable})
     // Anything but OK means that it would run an outside program to do the work.
     if (enable(stream) != ARCHIVE_OK)
       fail();
   archive_read_set_callback_data(stream, this);
   archive_read_set_read_callback(stream, [](archive*, void* data, const void** buffer) -> la_ssize_t {
     auto& self = *static_cast<ArchiveStream*>(data);
-    const auto block = self.block_.second.first(std::min<std::uint64_t>(self.block_.second.size(), self.bytes_.size() - self.position_));
+    const auto block = self.block_.second.first(
+        std::min<std::uint64_t>(self.block_.second.size(), self.bytes_.size() - self.position_));
     try {
       self.bytes_.copy(self.position_, block, "");
     } catch (const Error& error) {
@@ -56,7 +60,8 @@ ArchiveStream::ArchiveStream(Bytes bytes)
   });
   archive_read_set_seek_callback(stream, [](archive*, void* data, la_int64_t offset, int whence) -> la_int64_t {
     auto& self = *static_cast<ArchiveStream*>(data);
-    const std::uint64_t target = (whence == SEEK_END ? self.bytes_.size() : 0) + (whence == SEEK_CUR ? self.position_ : 0) + offset;
+    const std::uint64_t target =
+        (whence == SEEK_END ? self.bytes_.size() : 0) + (whence == SEEK_CUR ? self.position_ : 0) + offset;
     if (target > self.bytes_.size())
       return ARCHIVE_FATAL;
     self.position_ = target;
@@ -77,14 +82,17 @@ ArchiveStream::ArchiveStream(Bytes bytes)
     fail();
 }
 
-bool ArchiveStream::isZip() const { return bytes_.atMost(2).load("").text() == "PK"; }
+bool ArchiveStream::isZip() const {
+  return bytes_.atMost(2).load("").text() == "PK";
+}
 
 void ArchiveStream::fail() const {
   if (inputError_)
     throw Error(*inputError_);
   const std::string reason = textOf(archive_error_string(archive_.get()));
   const bool isLocked = contains(lowercase(reason), "encrypt") || contains(lowercase(reason), "passphrase");
-  throw Error(isLocked ? Error::Kind::System : Error::Kind::Damaged, format("cannot unpack it: {}", reason.empty() ? "the data is cut short or corrupt" : trim(reason)));
+  throw Error(isLocked ? Error::Kind::System : Error::Kind::Damaged,
+              format("cannot unpack it: {}", reason.empty() ? "the data is cut short or corrupt" : trim(reason)));
 }
 
 std::optional<ArchiveStream::Entry> ArchiveStream::next() {
@@ -97,17 +105,20 @@ std::optional<ArchiveStream::Entry> ArchiveStream::next() {
   // A warning is about a name's encoding or an attribute, and leaves the entry usable.
   if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
     fail();
-  Entry entry{textOf(archive_entry_pathname(raw)), FileType::Other, textOf(archive_entry_symlink(raw)), textOf(archive_entry_hardlink(raw))};
+  Entry entry{textOf(archive_entry_pathname(raw)), FileType::Other, textOf(archive_entry_symlink(raw)),
+              textOf(archive_entry_hardlink(raw))};
   const auto type = archive_entry_filetype(raw);
   if (type == AE_IFLNK)
     entry.type = FileType::Symlink;
   else if (type == AE_IFREG || !entry.hardlinkTarget.empty())
     entry.type = FileType::Regular;
   const bool isZipEntry = (archive_format(stream) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_ZIP;
-  const bool isPlain = isZipEntry ? contains(textOf(archive_format_name(stream)), "uncompressed") && archive_entry_is_encrypted(raw) == 0
-                                  : archive_entry_sparse_count(raw) == 0;
+  const bool isPlain =
+      isZipEntry ? contains(textOf(archive_format_name(stream)), "uncompressed") && archive_entry_is_encrypted(raw) == 0
+                 : archive_entry_sparse_count(raw) == 0;
   if (entry.type == FileType::Regular && isPlain && archive_filter_count(stream) == 1)
-    entry.stored = bytes_.slice(archive_filter_bytes(stream, 0), archive_entry_size(raw), format("member {}", entry.path));
+    entry.stored =
+        bytes_.slice(archive_filter_bytes(stream, 0), archive_entry_size(raw), format("member {}", entry.path));
   return entry;
 }
 

@@ -88,7 +88,8 @@ const FileTree::Node& FileTree::resolve(const std::string& path) const {
     int linksLeft = 40; // as in Linux
     if (path.size() > longestPath || !path.starts_with('/'))
       return Node();
-    return path == "/" ? Node{"/", FileType::Folder} : step(resolve(std::string(folderOf(path))), fileName(path), linksLeft);
+    return path == "/" ? Node{"/", FileType::Folder}
+                       : step(resolve(std::string(folderOf(path))), fileName(path), linksLeft);
   });
 }
 
@@ -100,7 +101,8 @@ const std::vector<std::string>& FileTree::list(const std::string& folder) const 
       return names;
     if (const Package* package = mountOf(node.location)) {
       const std::string prefix = (node.location + "/").substr(package->location.size() + 1);
-      for (auto member = package->members.lower_bound(prefix); member != package->members.end() && member->first.starts_with(prefix); ++member)
+      for (auto member = package->members.lower_bound(prefix);
+           member != package->members.end() && member->first.starts_with(prefix); ++member)
         if (member->first.find('/', prefix.size()) == std::string::npos)
           names.push_back(member->first.substr(prefix.size()));
       return names;
@@ -137,7 +139,9 @@ Bytes FileTree::open(const std::string& path) const {
 
 std::string FileTree::readText(const std::string& path) const {
   try {
-    return resolve(path).type == FileType::Regular ? decodeText(open(path).atMost(limits::documentBytes).load(path).text()) : "";
+    return resolve(path).type == FileType::Regular
+               ? decodeText(open(path).atMost(limits::documentBytes).load(path).text())
+               : "";
   } catch (const Error&) {
     return "";
   }
@@ -146,10 +150,14 @@ std::string FileTree::readText(const std::string& path) const {
 std::string FileTree::display(std::string_view path) const {
   if (const std::string package = packageOf(path); !package.empty()) {
     const std::string outer = display(package);
-    const std::size_t open = outer.size() - (packageOf(package).empty() ? 0 : outer.size() - 1 - outer.find_last_not_of(')'));
+    const std::size_t open =
+        outer.size() - (packageOf(package).empty() ? 0 : outer.size() - 1 - outer.find_last_not_of(')'));
     return format("{}({}){}", outer.substr(0, open), path.substr(package.size() + 1), outer.substr(open));
   }
-  const std::string normal = contains(path, "/.") && resolve(normalPath(path)).location == resolve(std::string(path)).location ? normalPath(path) : std::string(path);
+  const std::string normal =
+      contains(path, "/.") && resolve(normalPath(path)).location == resolve(std::string(path)).location
+          ? normalPath(path)
+          : std::string(path);
   return isWithin(normal, currentFolder()) && currentFolder() != "/" ? relativePath(normal, currentFolder()) : normal;
 }
 

@@ -21,7 +21,8 @@ struct Inventory::Sighting {
   /// The same for all hard and symbolic links to a file, on disk or in a package.
   auto identity() const {
     const File* file = bytes.file();
-    return std::tuple(file->status().identity, file->status().type == FileType::Missing ? file : nullptr, bytes.origin(), bytes.size());
+    return std::tuple(file->status().identity, file->status().type == FileType::Missing ? file : nullptr,
+                      bytes.origin(), bytes.size());
   }
 };
 
@@ -41,11 +42,14 @@ Inventory::Inventory(const ScanOptions& options) : tree_(options.sysroot) {
     const FileKind kind = identify(bytes);
     if (kind == FileKind::Unknown)
       return nullptr;
-    return std::make_unique<Sighting>(Sighting{file, file.isSymlink ? realPath(path).value_or(path) : path, bytes, kind});
+    return std::make_unique<Sighting>(
+        Sighting{file, file.isSymlink ? realPath(path).value_or(path) : path, bytes, kind});
   };
   std::vector<Sighting> sightings;
   std::vector<Sighting> packages;
-  for (const auto& sighting : parallelMapped(walked.files, [&](const WalkedFile& file) { return unreadable.guarded([&] { return file.path; }, [&] { return sight(file); }); }))
+  for (const auto& sighting : parallelMapped(walked.files, [&](const WalkedFile& file) {
+         return unreadable.guarded([&] { return file.path; }, [&] { return sight(file); });
+       }))
     if (sighting)
       (sighting->kind == FileKind::Package ? packages : sightings).push_back(std::move(*sighting));
   appendAll(problems_, unreadable.sorted());
@@ -56,8 +60,10 @@ Inventory::Inventory(const ScanOptions& options) : tree_(options.sysroot) {
   readAll(std::move(sightings));
 }
 
-void Inventory::addPackages(const std::vector<Sighting>& packages, const ScanOptions& options, std::vector<Sighting>& sightings) {
-  std::vector<Package> opened = parallelMapped(packages, [](const Sighting& package) { return readPackage(package.bytes, package.location); });
+void Inventory::addPackages(const std::vector<Sighting>& packages, const ScanOptions& options,
+                            std::vector<Sighting>& sightings) {
+  std::vector<Package> opened =
+      parallelMapped(packages, [](const Sighting& package) { return readPackage(package.bytes, package.location); });
   for (std::size_t index = 0; index < opened.size(); ++index) {
     const Sighting& sighting = packages[index];
     if (!opened[index].isArchive || tree_.packages().contains(sighting.location))
@@ -66,27 +72,37 @@ void Inventory::addPackages(const std::vector<Sighting>& packages, const ScanOpt
     const Package& package = tree_.packages().at(sighting.location);
     const std::size_t shownLength = tree_.display(sighting.location).size();
     const auto pathOf = [&](const std::string& member) {
-      return member.empty() ? sighting.walked.path : sighting.walked.path + tree_.display(joinPath(sighting.location, member)).substr(shownLength);
+      return member.empty()
+                 ? sighting.walked.path
+                 : sighting.walked.path + tree_.display(joinPath(sighting.location, member)).substr(shownLength);
     };
     const std::size_t before = sightings.size();
     for (const auto& [name, member] : package.members) {
       if (member.kind == FileKind::Unknown)
         continue;
       const std::string location = joinPath(sighting.location, name);
-      if (const std::string path = pathOf(name); !findIf(options.excludes, [&](const PathPattern& pattern) { return pattern.matches(path); }))
+      if (const std::string path = pathOf(name);
+          !findIf(options.excludes, [&](const PathPattern& pattern) { return pattern.matches(path); }))
         sightings.push_back({{path, location}, location, member.bytes, member.kind});
     }
     constexpr std::string_view endings[] = {".whl", ".conda", ".deb", ".jar"};
-    const bool isSoftware = sighting.walked.named || sightings.size() > before || findIf(endings, [&](std::string_view ending) { return sighting.location.ends_with(ending); });
+    const bool isSoftware =
+        sighting.walked.named || sightings.size() > before ||
+        findIf(endings, [&](std::string_view ending) { return sighting.location.ends_with(ending); });
     for (const Problem& problem : package.problems) {
-      const bool isInnerData = !problem.path.empty() && problem.kind != Error::Kind::PastLimit && !findIf(endings, [&](std::string_view ending) { return problem.path.ends_with(ending); });
-      (isSoftware && !isInnerData ? problems_ : damagedData_).push_back({problem.kind, pathOf(problem.path), problem.message});
+      const bool isInnerData =
+          !problem.path.empty() && problem.kind != Error::Kind::PastLimit &&
+          !findIf(endings, [&](std::string_view ending) { return problem.path.ends_with(ending); });
+      (isSoftware && !isInnerData ? problems_ : damagedData_)
+          .push_back({problem.kind, pathOf(problem.path), problem.message});
     }
   }
 }
 
 void Inventory::readAll(std::vector<Sighting> sightings) {
-  const auto order = [](const Sighting& sighting) { return std::tuple(!sighting.walked.named, sighting.walked.isSymlink, std::string_view(sighting.walked.path)); };
+  const auto order = [](const Sighting& sighting) {
+    return std::tuple(!sighting.walked.named, sighting.walked.isSymlink, std::string_view(sighting.walked.path));
+  };
   std::ranges::sort(sightings, {}, order);
   std::map<decltype(sightings[0].identity()), InputFile*> byIdentity;
   std::vector<std::pair<InputFile*, const Sighting*>> work;
@@ -132,16 +148,20 @@ const InputFile* Inventory::fileAt(const std::string& path) const {
     return nullptr;
   if (const auto scanned = byLocation_.find(node.location); scanned != byLocation_.end())
     return scanned->second;
-  return others_.get(node.location, [&] {
-    auto file = std::make_unique<InputFile>();
-    file->path = tree_.display(node.location);
-    file->location = node.location;
-    file->problems.guarded([&] { return file->path; }, [&] {
-      const Bytes bytes = tree_.open(node.location);
-      read(*file, bytes, identify(bytes));
-    });
-    return file;
-  }).get();
+  return others_
+      .get(node.location,
+           [&] {
+             auto file = std::make_unique<InputFile>();
+             file->path = tree_.display(node.location);
+             file->location = node.location;
+             file->problems.guarded([&] { return file->path; },
+                                    [&] {
+                                      const Bytes bytes = tree_.open(node.location);
+                                      read(*file, bytes, identify(bytes));
+                                    });
+             return file;
+           })
+      .get();
 }
 
 } // namespace abicheck

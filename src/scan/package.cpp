@@ -14,12 +14,14 @@ namespace abicheck {
 namespace {
 
 bool isLabel(std::string_view path) {
-  return path.ends_with(".dist-info/WHEEL") || path.ends_with(".dist-info/METADATA") || path.ends_with("info/index.json") || fileName(path) == "control" || path.ends_with("package/package.json");
+  return path.ends_with(".dist-info/WHEEL") || path.ends_with(".dist-info/METADATA") ||
+         path.ends_with("info/index.json") || fileName(path) == "control" || path.ends_with("package/package.json");
 }
 
 /// The inner archives of a .deb or .conda are how it is packed, not where its files go.
 bool isWrapping(std::string_view name) {
-  return name.starts_with("data.tar") || name.starts_with("control.tar") || ((name.starts_with("pkg-") || name.starts_with("info-")) && name.ends_with(".tar.zst"));
+  return name.starts_with("data.tar") || name.starts_with("control.tar") ||
+         ((name.starts_with("pkg-") || name.starts_with("info-")) && name.ends_with(".tar.zst"));
 }
 
 using Members = std::vector<std::pair<std::string, PackageMember>>;
@@ -62,26 +64,29 @@ private:
 
 class Reader {
 public:
-  Reader(Package& package, std::uint64_t size) : package_(package), budget_((size * limits::packageRatio) + limits::packageAllowance) {}
+  Reader(Package& package, std::uint64_t size)
+      : package_(package), budget_((size * limits::packageRatio) + limits::packageAllowance) {}
 
   /// False if `bytes` is compressed and no archive.
   bool read(const Bytes& bytes, const std::string& folder, std::uint64_t depth) {
     Members members;
     bool isArchive = true;
-    problems_.guarded([&] { return folder; }, [&] {
-      if (depth > limits::packageNesting)
-        throwPastLimit("the nesting of packages", limits::packageNesting);
-      const ArchiveStream probe(bytes);
-      isArchive = probe.isArchive();
-      constexpr std::uint64_t worthSharing = 1 << 20;
-      constexpr std::size_t readers = 4;
-      if (isArchive)
-        members = unpack(bytes, folder, probe.isZip() && bytes.size() > worthSharing ? readers : 1);
-    });
+    problems_.guarded([&] { return folder; },
+                      [&] {
+                        if (depth > limits::packageNesting)
+                          throwPastLimit("the nesting of packages", limits::packageNesting);
+                        const ArchiveStream probe(bytes);
+                        isArchive = probe.isArchive();
+                        constexpr std::uint64_t worthSharing = 1 << 20;
+                        constexpr std::size_t readers = 4;
+                        if (isArchive)
+                          members = unpack(bytes, folder, probe.isZip() && bytes.size() > worthSharing ? readers : 1);
+                      });
     for (auto& [path, member] : members) {
       const std::string full = joinPath(folder, path);
       if (member.type == FileType::Regular && !member.linkTarget.empty())
-        if (const auto target = package_.members.find(joinPath(folder, member.linkTarget)); target != package_.members.end())
+        if (const auto target = package_.members.find(joinPath(folder, member.linkTarget));
+            target != package_.members.end())
           member = target->second;
       if (member.kind != FileKind::Package)
         add(full, std::move(member));
@@ -96,11 +101,14 @@ public:
 private:
   void add(const std::string& path, PackageMember member) {
     package_.members[path] = std::move(member);
-    for (std::string_view folder = folderOf(path); folder != "." && package_.members.emplace(folder, PackageMember{FileType::Folder}).second;)
+    for (std::string_view folder = folderOf(path);
+         folder != "." && package_.members.emplace(folder, PackageMember{FileType::Folder}).second;)
       folder = folderOf(folder);
   }
 
-  static std::string confined(std::string_view name) { return normalPath("/" + replaceAll(name, "\\", "/")).erase(0, 1); }
+  static std::string confined(std::string_view name) {
+    return normalPath("/" + replaceAll(name, "\\", "/")).erase(0, 1);
+  }
 
   /// Each reader walks all headers, and unpacks the members that it reaches first.
   Members unpack(const Bytes& bytes, const std::string& folder, std::size_t readers) {
@@ -109,18 +117,21 @@ private:
     parallelFor(readers, [&](std::size_t reader) {
       if (unclaimed == SIZE_MAX)
         return;
-      problems_.guarded([&] { return folder; }, [&] {
-        ArchiveStream stream(bytes);
-        Spool spool(unpacked_, budget_);
-        for (std::size_t index = 0; const auto entry = unclaimed == SIZE_MAX ? std::nullopt : stream.next(); ++index) {
-          if (std::size_t expected = index; !unclaimed.compare_exchange_strong(expected, index + 1))
-            continue;
-          if (++memberCount_ > limits::packageMembers)
-            throwPastLimit("the number of members", limits::packageMembers);
-          if (std::string path = confined(entry->path); entry->type != FileType::Other && !path.empty())
-            shares[reader].try_emplace(index, path, readMember(stream, *entry, spool));
-        }
-      });
+      problems_.guarded([&] { return folder; },
+                        [&] {
+                          ArchiveStream stream(bytes);
+                          Spool spool(unpacked_, budget_);
+                          for (std::size_t index = 0;
+                               const auto entry = unclaimed == SIZE_MAX ? std::nullopt : stream.next(); ++index) {
+                            if (std::size_t expected = index; !unclaimed.compare_exchange_strong(expected, index + 1))
+                              continue;
+                            if (++memberCount_ > limits::packageMembers)
+                              throwPastLimit("the number of members", limits::packageMembers);
+                            if (std::string path = confined(entry->path);
+                                entry->type != FileType::Other && !path.empty())
+                              shares[reader].try_emplace(index, path, readMember(stream, *entry, spool));
+                          }
+                        });
       unclaimed = SIZE_MAX;
     });
     for (std::size_t reader = 1; reader < readers; ++reader)
@@ -130,7 +141,8 @@ private:
 
   static PackageMember readMember(ArchiveStream& stream, const ArchiveStream::Entry& entry, Spool& spool) {
     if (entry.type == FileType::Symlink || !entry.hardlinkTarget.empty())
-      return {.type = entry.type, .linkTarget = entry.type == FileType::Symlink ? entry.symlinkTarget : confined(entry.hardlinkTarget)};
+      return {.type = entry.type,
+              .linkTarget = entry.type == FileType::Symlink ? entry.symlinkTarget : confined(entry.hardlinkTarget)};
     if (entry.stored)
       return {.kind = identify(*entry.stored), .bytes = *entry.stored};
     std::string start(identifyingBytes, '\0');

@@ -25,7 +25,8 @@ struct Listing {
 /// Version control, and the programs that CMake builds to probe its compilers.
 bool isNoPartOfABuild(std::string_view parent, std::string_view name) {
   if (fileName(parent) == "CMakeFiles")
-    return parseDotted(name.substr(0, name.find('-'))).size() == 3 || name == "CMakeTmp" || name == "CMakeScratch" || name == "CheckCUDA" || name.starts_with("_CMake");
+    return parseDotted(name.substr(0, name.find('-'))).size() == 3 || name == "CMakeTmp" || name == "CMakeScratch" ||
+           name == "CheckCUDA" || name.starts_with("_CMake");
   return name == ".git" || name == ".hg" || name == ".svn";
 }
 
@@ -67,9 +68,11 @@ Walk walk(const std::vector<std::string>& paths, const std::vector<PathPattern>&
     if (status.type == FileType::Missing)
       throwSystem("read", path, status.error);
     if (status.type == FileType::Folder)
-      level.push_back({path.substr(0, std::max<std::size_t>(path.find_last_not_of('/') + 1, 1)), realPath(path).value_or(path)});
+      level.push_back(
+          {path.substr(0, std::max<std::size_t>(path.find_last_not_of('/') + 1, 1)), realPath(path).value_or(path)});
     else if (status.type == FileType::Regular)
-      result.files.push_back({path, joinPath(realPath(std::string(folderOf(path))).value_or(""), fileName(path)), statusOfLink(path).type == FileType::Symlink, true});
+      result.files.push_back({path, joinPath(realPath(std::string(folderOf(path))).value_or(""), fileName(path)),
+                              statusOfLink(path).type == FileType::Symlink, true});
     else
       throwUsage(format("{} is neither a regular file nor a folder", path));
   }

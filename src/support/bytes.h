@@ -52,7 +52,9 @@ public:
     part.size_ = size;
     return part;
   }
-  Bytes from(std::uint64_t offset, std::string_view field) const { return slice(offset, size_ - std::min(offset, size_), field); }
+  Bytes from(std::uint64_t offset, std::string_view field) const {
+    return slice(offset, size_ - std::min(offset, size_), field);
+  }
   Bytes atMost(std::uint64_t size) const { return slice(0, std::min(size, size_), ""); }
 
   void copy(std::uint64_t offset, std::span<char> buffer, std::string_view field) const {

@@ -6,10 +6,13 @@
 
 namespace abicheck {
 
-void throwUsage(const std::string& message) { throw Error(Error::Kind::Usage, message); }
+void throwUsage(const std::string& message) {
+  throw Error(Error::Kind::Usage, message);
+}
 
 void throwSystem(std::string_view action, std::string_view path, int errorNumber) {
-  throw Error(Error::Kind::System, format("cannot {} {}: {}", action, path, std::generic_category().message(errorNumber)));
+  throw Error(Error::Kind::System,
+              format("cannot {} {}: {}", action, path, std::generic_category().message(errorNumber)));
 }
 
 void throwDamaged(std::string_view field, std::uint64_t offset, std::string_view problem) {

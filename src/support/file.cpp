@@ -45,6 +45,8 @@ Bytes openBytes(const std::string& path) {
   return {std::move(file), 0, size};
 }
 
-void File::throwChanged() { throw Error(Error::Kind::System, "the file changed while it was being checked"); }
+void File::throwChanged() {
+  throw Error(Error::Kind::System, "the file changed while it was being checked");
+}
 
 } // namespace abicheck

@@ -5,6 +5,8 @@
 
 namespace abicheck {
 
-std::string formatArguments(fmt::string_view pattern, fmt::format_args arguments) { return fmt::vformat(pattern, arguments); }
+std::string formatArguments(fmt::string_view pattern, fmt::format_args arguments) {
+  return fmt::vformat(pattern, arguments);
+}
 
 } // namespace abicheck

@@ -32,6 +32,8 @@ PathPattern::PathPattern(std::string_view pattern) : text_(trim(pattern)) {
   glob_ = std::make_shared<const llvm::GlobPattern>(std::move(*glob));
 }
 
-bool PathPattern::matches(std::string_view path) const { return glob_->match(framed(path)); }
+bool PathPattern::matches(std::string_view path) const {
+  return glob_->match(framed(path));
+}
 
 } // namespace abicheck

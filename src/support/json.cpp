@@ -8,7 +8,8 @@ namespace abicheck {
 namespace {
 
 llvm::json::Value validText(std::string_view text) {
-  return llvm::json::isUTF8(text) ? llvm::json::Value(llvm::StringRef(text)) : llvm::json::Value(llvm::json::fixUTF8(text));
+  return llvm::json::isUTF8(text) ? llvm::json::Value(llvm::StringRef(text))
+                                  : llvm::json::Value(llvm::json::fixUTF8(text));
 }
 
 /// LLVM's parser recurses with no limit of its own.
@@ -30,7 +31,9 @@ void checkNesting(std::string_view text, const std::string& path) {
 
 } // namespace
 
-void JsonWriter::text(llvm::StringRef key, std::string_view content) { attribute(key, validText(content)); }
+void JsonWriter::text(llvm::StringRef key, std::string_view content) {
+  attribute(key, validText(content));
+}
 
 void JsonWriter::texts(llvm::StringRef key, const std::vector<std::string>& contents) {
   attributeArray(key, [&] {
@@ -64,7 +67,8 @@ llvm::json::Object parseJsonDocument(std::string_view text, const std::string& p
   return std::move(*object);
 }
 
-std::vector<const llvm::json::Object*> objectsAt(const llvm::json::Object& parent, llvm::StringRef key, std::string_view complaint) {
+std::vector<const llvm::json::Object*> objectsAt(const llvm::json::Object& parent, llvm::StringRef key,
+                                                 std::string_view complaint) {
   const llvm::json::Array* array = parent.getArray(key);
   if (!array)
     throwUsage(format("{}: it has no \"{}\" list", complaint, key.str()));

@@ -32,7 +32,8 @@ std::string jsonDocument(const std::function<void(JsonWriter&)>& write);
 /// One of abicheck's own JSON files. Throws, naming the file, unless it is an object with a `schema` that we read.
 llvm::json::Object parseJsonDocument(std::string_view text, const std::string& path, std::string_view what);
 /// The objects of an array that must be there.
-std::vector<const llvm::json::Object*> objectsAt(const llvm::json::Object& parent, llvm::StringRef key, std::string_view complaint);
+std::vector<const llvm::json::Object*> objectsAt(const llvm::json::Object& parent, llvm::StringRef key,
+                                                 std::string_view complaint);
 /// Empty if absent or null; throws if it is something other than text.
 std::string textAt(const llvm::json::Object& parent, llvm::StringRef key, std::string_view complaint);
 

@@ -14,7 +14,9 @@ namespace {
 
 thread_local Mapping* innermost = nullptr;
 
-std::size_t pageSize() { return static_cast<std::size_t>(::getpagesize()); }
+std::size_t pageSize() {
+  return static_cast<std::size_t>(::getpagesize());
+}
 
 } // namespace
 
@@ -27,7 +29,7 @@ Mapping::Mapping(const Bytes& bytes) : outer_(innermost) {
   }
   static std::once_flag handlerInstalled;
   std::call_once(handlerInstalled, [] {
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_sigaction = [](int signal, siginfo_t* cause, void*) { onBusError(signal, cause->si_addr); };
     action.sa_flags = SA_SIGINFO;
     ::sigaction(SIGBUS, &action, nullptr);
@@ -61,12 +63,14 @@ void Mapping::verify() const {
 
 void Mapping::onBusError(int signal, void* address) {
   for (Mapping* mapping = innermost; mapping; mapping = mapping->outer_) {
-    const std::size_t offset = reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(mapping->start_);
+    const std::size_t offset =
+        reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(mapping->start_);
     if (offset >= mapping->length_)
       continue;
     const std::size_t kept = offset / pageSize() * pageSize();
     mapping->truncated_ = true;
-    if (::mmap(mapping->start_ + kept, mapping->length_ - kept, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED)
+    if (::mmap(mapping->start_ + kept, mapping->length_ - kept, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1,
+               0) != MAP_FAILED)
       return;
   }
   static_cast<void>(std::signal(signal, SIG_DFL));

@@ -5,7 +5,9 @@
 
 namespace abicheck {
 
-std::string_view fileName(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+std::string_view fileName(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
 
 std::string_view lastName(std::string_view path) {
   const std::string_view open = path.substr(0, path.find_last_not_of(')') + 1);

@@ -25,7 +25,9 @@ DynamicLibrary DynamicLibrary::alreadyLoaded(const std::string& name) {
   return library;
 }
 
-void* DynamicLibrary::address(const char* symbol) const { return handle_ ? ::dlsym(handle_, symbol) : nullptr; }
+void* DynamicLibrary::address(const char* symbol) const {
+  return handle_ ? ::dlsym(handle_, symbol) : nullptr;
+}
 
 std::string DynamicLibrary::fileOf(const char* symbol) const {
   Dl_info info{};

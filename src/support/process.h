@@ -22,7 +22,9 @@ public:
   std::string fileOf(const char* symbol) const;
 
   /// Null if the library lacks it.
-  template <class Function> Function find(const char* symbol) const { return reinterpret_cast<Function>(address(symbol)); }
+  template <class Function> Function find(const char* symbol) const {
+    return reinterpret_cast<Function>(address(symbol));
+  }
 
 private:
   void* address(const char* symbol) const;

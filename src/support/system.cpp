@@ -32,11 +32,15 @@ FileType typeOf(unsigned mode) {
 }
 
 template <class Query> FileStatus statusFrom(Query query) {
-  struct stat raw {};
+  struct stat raw{};
   if (query(&raw) != 0)
     return {.error = errno};
-  return {typeOf(raw.st_mode), 0, {raw.st_dev, raw.st_ino}, static_cast<std::uint64_t>(raw.st_size),
-          static_cast<std::int64_t>((static_cast<std::uint64_t>(raw.st_mtim.tv_sec) * 1'000'000'000) + raw.st_mtim.tv_nsec)};
+  return {typeOf(raw.st_mode),
+          0,
+          {raw.st_dev, raw.st_ino},
+          static_cast<std::uint64_t>(raw.st_size),
+          static_cast<std::int64_t>((static_cast<std::uint64_t>(raw.st_mtim.tv_sec) * 1'000'000'000) +
+                                    raw.st_mtim.tv_nsec)};
 }
 
 void writeAll(int descriptor, std::string_view data, std::string_view name) {
@@ -65,7 +69,9 @@ Descriptor::~Descriptor() {
     ::close(number_);
 }
 
-Descriptor Descriptor::openForReading(const std::string& path) { return openPath(path, O_RDONLY | O_NONBLOCK, "read"); }
+Descriptor Descriptor::openForReading(const std::string& path) {
+  return openPath(path, O_RDONLY | O_NONBLOCK, "read");
+}
 
 Descriptor Descriptor::createTemporary() {
   int number = -1;
@@ -82,7 +88,8 @@ FileStatus Descriptor::status() const {
 
 std::size_t Descriptor::readAt(std::uint64_t offset, std::span<char> buffer, std::string_view path) const {
   // One call is enough: on a regular file, pread is short only at the end, and no buffer here reaches 2 GiB.
-  const ssize_t count = RetryAfterSignal(-1, ::pread, number_, buffer.data(), buffer.size(), static_cast<off_t>(offset));
+  const ssize_t count =
+      RetryAfterSignal(-1, ::pread, number_, buffer.data(), buffer.size(), static_cast<off_t>(offset));
   if (count < 0)
     throwSystem("read", path, errno);
   return count;
@@ -90,7 +97,8 @@ std::size_t Descriptor::readAt(std::uint64_t offset, std::span<char> buffer, std
 
 void Descriptor::writeAt(std::uint64_t offset, std::string_view data) const {
   while (!data.empty()) {
-    const ssize_t written = RetryAfterSignal(-1, ::pwrite, number_, data.data(), data.size(), static_cast<off_t>(offset));
+    const ssize_t written =
+        RetryAfterSignal(-1, ::pwrite, number_, data.data(), data.size(), static_cast<off_t>(offset));
     if (written < 0)
       throwSystem("write", "a temporary file (see TMPDIR)", errno);
     data.remove_prefix(written);
@@ -186,7 +194,7 @@ void replaceFile(const std::string& path, std::string_view content) {
   if (file.number() < 0)
     throwSystem("write", path, errno);
   try {
-    if (struct stat old {}; ::stat(destination.c_str(), &old) == 0)
+    if (struct stat old{}; ::stat(destination.c_str(), &old) == 0)
       ::fchmod(file.number(), old.st_mode & 0777);
     writeAll(file.number(), content, path);
     if (::fdatasync(file.number()) != 0 || ::rename(partial.c_str(), destination.c_str()) != 0)
@@ -197,7 +205,9 @@ void replaceFile(const std::string& path, std::string_view content) {
   }
 }
 
-bool isTerminal(Stream stream) { return ::isatty(static_cast<int>(stream)) != 0; }
+bool isTerminal(Stream stream) {
+  return ::isatty(static_cast<int>(stream)) != 0;
+}
 
 void writeTo(Stream stream, std::string_view text) {
   writeAll(static_cast<int>(stream), text, stream == Stream::Output ? "to standard output" : "to standard error");

@@ -11,9 +11,13 @@
 
 namespace abicheck {
 
-std::string lowercase(std::string_view text) { return llvm::StringRef(text).lower(); }
+std::string lowercase(std::string_view text) {
+  return llvm::StringRef(text).lower();
+}
 
-std::string_view trim(std::string_view text) { return llvm::StringRef(text).trim(); }
+std::string_view trim(std::string_view text) {
+  return llvm::StringRef(text).trim();
+}
 
 std::string replaceAll(std::string_view text, std::string_view from, std::string_view to) {
   return llvm::join(llvm::split(text, from), to);
@@ -56,7 +60,9 @@ std::vector<int> parseDotted(std::string_view text) {
   return numbers;
 }
 
-std::string join(const std::vector<std::string>& items, std::string_view separator) { return llvm::join(items, separator); }
+std::string join(const std::vector<std::string>& items, std::string_view separator) {
+  return llvm::join(items, separator);
+}
 
 std::string listed(const std::vector<std::string>& items, std::size_t most) {
   if (items.size() < 2)
@@ -94,7 +100,9 @@ std::string shellQuote(std::string_view text) {
   return "$'" + printable(replaceAll(replaceAll(text, "\\", "\\\\"), "'", "\\x27")) + "'";
 }
 
-std::string shellPath(std::string_view path) { return shellQuote(path.starts_with('-') ? format("./{}", path) : path); }
+std::string shellPath(std::string_view path) {
+  return shellQuote(path.starts_with('-') ? format("./{}", path) : path);
+}
 
 std::string printable(std::string_view text) {
   if (std::ranges::all_of(text, llvm::isPrint))
@@ -130,6 +138,8 @@ std::string demangle(std::string_view symbol) {
   return symbol.size() > longestName ? std::string(symbol) : llvm::demangle(symbol);
 }
 
-std::string hexDigest(std::string_view text) { return format("{:016x}", llvm::xxh3_64bits(llvm::StringRef(text))); }
+std::string hexDigest(std::string_view text) {
+  return format("{:016x}", llvm::xxh3_64bits(llvm::StringRef(text)));
+}
 
 } // namespace abicheck

@@ -83,7 +83,8 @@ class ArchConflict(Workspace):
 
     def test_link_commands(self):
         self.cc("b/CMakeFiles/app.dir/main.o", MAIN, "-c")
-        self.cc("b/sub dir/k.o", WORK, "-c -m32")
+        self.cc("b/sub/k.o", WORK, "-c -m32")
+        self.sh("mv b/sub 'b/sub dir'")
         self.assert_clean("b")
         script = self.write("b/CMakeFiles/app.dir/link.txt", 'c++ CMakeFiles/app.dir/main.o "sub dir/k.o" -o app\n')
         self.assert_finds("b", "arch-conflict", "link.txt")

@@ -42,7 +42,7 @@ class Damage(Workspace):
 class Trees(Workspace):
     def test_loops_pipes_and_dangling_links(self):
         self.write("tree/k.ptx", ptx())
-        self.write("beside/bad.fatbin", fatbin("sm_50"))
+        self.write("beside/bad.fatbin", fatbin("sm_50", kernel="other"))
         self.sh("cd tree; mkfifo pipe; ln -s gone dangling; ln -s loop loop; ln -s . self; ln -s .. up; ln -s / root; ln k.ptx hard; ln -s k.ptx soft")
         self.assertEqual(self.assert_clean("tree --gpu A100")["summary"]["binaries"], 1)
         self.assert_refuses("tree/pipe", "neither a regular file")

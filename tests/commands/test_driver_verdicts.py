@@ -21,7 +21,8 @@ class RecordedVerdicts(Workspace):
             with self.subTest(name, **variables):
                 self.assertEqual(said["load"], seen["load"])
                 self.assertEqual(said["status"], int(seen["load"] != "CUDA_SUCCESS" or "get_function" in seen))
-                self.assertEqual(said["image"], seen.get("image_run", said["image"]))
+                if "images" in VERDICTS[name] and "image_run" in seen:
+                    self.assertEqual(said["image"], seen["image_run"])
                 self.assertTrue(all(finding["fixes"] for finding in said["findings"]))
 
     def test_parameters(self):

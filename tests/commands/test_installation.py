@@ -8,6 +8,7 @@ from support.workspace import BUILD, MODULES, ROOT, Workspace, needs_plain_build
 
 PROJECT = """cmake_minimum_required(VERSION 3.22)
 project(outside C CXX)
+enable_testing()
 find_package(abicheck 0.1 REQUIRED)
 add_library(kernels SHARED kernels.c)
 abicheck_target(kernels GPUS ${GPU} "RTX 4090" DRIVER 580)

@@ -18,7 +18,7 @@ class MissingLibrary(Workspace):
         self.assert_finds(".", "missing-library", "plugin.so")
 
     def test_both_fixes_work(self):
-        self.library("far away/libwork.so".replace(" ", "_"))
+        self.library("far_away/libwork.so")
         self.sh("mv far_away 'far away'")
         self.cc("app", CALLS, "'far away/libwork.so'")
         export, patchelf = self.assert_finds(".", "missing-library", "where the loader does not look")["fixes"]
@@ -113,7 +113,7 @@ class Sysroot(Workspace):
         self.assert_finds("app --sysroot root", "missing-library")
 
     def test_the_cache(self):
-        self.library("root/opt/x/libwork.so.1")
+        self.library("root/opt/x/libwork.so.1", flags="-nostdlib")
         self.cc("app", CALLS, "root/opt/x/libwork.so.1 -nostdlib -e main -Wl,--no-dynamic-linker")
         self.write("root/etc/ld.so.conf", "/opt/x\n")
         if self.attempt("/sbin/ldconfig -r root").returncode:

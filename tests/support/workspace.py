@@ -75,7 +75,7 @@ class Workspace(unittest.TestCase):
 
     def mac(self, out, source, flags="", arch="x86_64"):
         self.cross(f"{out}.tmp", f"{arch}-apple-macos11", source)
-        self.sh(f"ld64.lld-19 -arch {arch} -platform_version macos 11.0 11.0 {out}.tmp -o {out} {flags}; rm {out}.tmp")
+        self.sh(f"ld64.lld-19 -arch {arch} -platform_version macos 11.0 11.0 -U dyld_stub_binder {out}.tmp -o {out} {flags}; rm {out}.tmp")
 
     def nvcc(self, out, flags, source=KERNEL):
         self.write(f"{out}.cu", source)
