@@ -36,7 +36,11 @@ class PointerWidth(Workspace):
     def test_a_program_that_names_it_comes_before_those_near_it(self):
         self.write("k.ptx", ptx(20, "3.1", 64))
         self.cc("tool", MAIN)
-        self.cc("bin/app", 'const char *path = "../k.ptx", *more = "so that the section is not tiny, as no real one is";' + MAIN, "-m32")
+        self.cc(
+            "bin/app",
+            'const char *path = "../k.ptx", *more = "so that the section is not tiny, as no real one is";' + MAIN,
+            "-m32",
+        )
         self.assert_finds(".", "pointer-width", "bin/app, which names it")
 
     def test_inside_a_host_file_the_image_decides_and_not_its_flag(self):
@@ -58,7 +62,7 @@ class ArchConflict(Workspace):
             self.assert_clean(".")
 
     def test_sharing_a_folder_is_no_evidence(self):
-        self.cc("a.o", "int puts(const char *); int main(void) { return puts(\"\"); }", "-c")
+        self.cc("a.o", 'int puts(const char *); int main(void) { return puts(""); }', "-c")
         self.cc("b.o", "int puts(const char *text) { return 0; }", "-c -m32 -fno-builtin")
         self.assert_clean(".")
 
@@ -89,7 +93,10 @@ class ArchConflict(Workspace):
         script = self.write("b/CMakeFiles/app.dir/link.txt", 'c++ CMakeFiles/app.dir/main.o "sub dir/k.o" -o app\n')
         self.assert_finds("b", "arch-conflict", "link.txt")
         script.unlink()
-        self.write("b/build.ninja", "build app: CXX_EXECUTABLE_LINKER__app_ CMakeFiles/app.dir/main.o $\n sub$ dir/k.o || other\n")
+        self.write(
+            "b/build.ninja",
+            "build app: CXX_EXECUTABLE_LINKER__app_ CMakeFiles/app.dir/main.o $\n sub$ dir/k.o || other\n",
+        )
         self.assert_finds("b", "arch-conflict", "build.ninja")
 
     def test_the_makefile_switch_is_used_only_if_it_exists(self):

@@ -19,7 +19,11 @@ class Damage(Workspace):
         self.windows("cut.exe", MAIN)
         self.mac("cut.dylib", WORK, "-dylib")
         self.sh("ar rcs cut.a good.so; truncate -s 400 cut.exe cut.dylib cut.a")
-        messages = {each["path"]: each["message"] for each in self.report(". --gpu H100")["findings"] if each["severity"] == "error"}
+        messages = {
+            each["path"]: each["message"]
+            for each in self.report(". --gpu H100")["findings"]
+            if each["severity"] == "error"
+        }
         expected = {"good.so": "no code", "cut.so": "section header table", "cut.fatbin": "fatbin container", "entry.so": "header size",
                     "cut.exe": "damaged", "cut.dylib": "load commands", "cut.a": "member"}  # fmt: skip
         self.assertEqual(messages.keys(), expected.keys())
@@ -27,7 +31,9 @@ class Damage(Workspace):
             self.assertIn(words, messages[path])
 
     def test_data_that_starts_like_a_binary(self):
-        for name, start in enumerate((b"\x4c\x01", b"\x64\x86", b"MZ", b"\0\0\xff\xff", b"\xca\xfe\xba\xbe\0\0\0\x3d", b'\t.version "01.01"\n')):
+        for name, start in enumerate(
+            (b"\x4c\x01", b"\x64\x86", b"MZ", b"\0\0\xff\xff", b"\xca\xfe\xba\xbe\0\0\0\x3d", b'\t.version "01.01"\n')
+        ):
             self.write(str(name), start + bytes(range(1, 200)))
         self.assert_refuses(".", "no binary")
 
@@ -43,7 +49,9 @@ class Trees(Workspace):
     def test_loops_pipes_and_dangling_links(self):
         self.write("tree/k.ptx", ptx())
         self.write("beside/bad.fatbin", fatbin("sm_50", kernel="other"))
-        self.sh("cd tree; mkfifo pipe; ln -s gone dangling; ln -s loop loop; ln -s . self; ln -s .. up; ln -s / root; ln k.ptx hard; ln -s k.ptx soft")
+        self.sh(
+            "cd tree; mkfifo pipe; ln -s gone dangling; ln -s loop loop; ln -s . self; ln -s .. up; ln -s / root; ln k.ptx hard; ln -s k.ptx soft"
+        )
         self.assertEqual(self.assert_clean("tree --gpu A100")["summary"]["binaries"], 1)
         self.assert_refuses("tree/pipe", "neither a regular file")
         self.assert_refuses("preflight tree/pipe --gpu A100", "not a regular file")
@@ -54,7 +62,14 @@ class Trees(Workspace):
         self.write("tree/k.ptx", ptx())
         self.sh(f"mkdir -m 0 tree/closed; chmod 755 .; cp {PROGRAM} program")
         self.addCleanup(self.sh, "chmod 755 tree/closed")
-        done = subprocess.run(["./program", "tree"], cwd=self.folder, user=65534 if os.getuid() == 0 else None, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            ["./program", "tree"],
+            cwd=self.folder,
+            user=65534 if os.getuid() == 0 else None,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
         self.assertEqual(done.returncode, 2)
         self.assertIn("error[incomplete]: tree/closed", done.stdout)
 
@@ -135,7 +150,9 @@ class Writing(Workspace):
         reader, writer = os.pipe()
         os.close(reader)
         self.addCleanup(os.close, writer)
-        done = subprocess.run([PROGRAM, "k.fatbin", "--gpu", "H100"], cwd=self.folder, stdout=writer, stderr=subprocess.PIPE, check=False)
+        done = subprocess.run(
+            [PROGRAM, "k.fatbin", "--gpu", "H100"], cwd=self.folder, stdout=writer, stderr=subprocess.PIPE, check=False
+        )
         self.assertEqual((done.returncode, done.stderr), (1, b""))
 
     def test_a_binary_is_never_overwritten(self):

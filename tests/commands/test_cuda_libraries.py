@@ -20,14 +20,19 @@ class MixedCuda(Workspace):
         for folder, version in (("lib", "12.9.1.4"), ("same", "12.9.1.4"), ("old", "12.1.3.1")):
             self.library(f"{folder}/libcublasLt.so.{version}", soname="libcublasLt.so.12")
             self.sh(f"ln -s libcublasLt.so.{version} {folder}/libcublasLt.so.12")
-        self.library("lib/libcublas.so.12.9.1.4", CALLS, "lib/libcublasLt.so.12 -Wl,-rpath,'$ORIGIN'", soname="libcublas.so.12")
+        self.library(
+            "lib/libcublas.so.12.9.1.4", CALLS, "lib/libcublasLt.so.12 -Wl,-rpath,'$ORIGIN'", soname="libcublas.so.12"
+        )
         self.sh("ln -s libcublas.so.12.9.1.4 lib/libcublas.so.12")
         self.cc("app", MAIN, f"lib/libcublas.so.12 {ORIGIN}")
         self.assert_clean("app --library-path same")
         self.assert_finds("app", "mixed-cuda", "12.9.1.4 and 12.1.3.1", "LD_LIBRARY_PATH", LD_LIBRARY_PATH="old")
 
     def test_nvrtc(self):
-        self.library("lib/libnvrtc.so.12", 'const char *text = "nvrtc: error: failed to open libnvrtc-builtins.so.12.4.\\n";' + WORK)
+        self.library(
+            "lib/libnvrtc.so.12",
+            'const char *text = "nvrtc: error: failed to open libnvrtc-builtins.so.12.4.\\n";' + WORK,
+        )
         self.cc("app", CALLS, f"lib/libnvrtc.so.12 {ORIGIN}")
         self.assert_finds("app", "mixed-cuda", "libnvrtc-builtins.so.12.4")
         self.library("lib/libnvrtc-builtins.so.12.4")
@@ -63,7 +68,9 @@ class DriverLibrary(Workspace):
 
     def test_wsl(self):
         self.driver("lib", "580.65.06")
-        self.write("wsl.json", json.dumps({"schema": 1, "gpus": [{"target": "sm_89"}], "driver": "581.15", "wsl": True}))
+        self.write(
+            "wsl.json", json.dumps({"schema": 1, "gpus": [{"target": "sm_89"}], "driver": "581.15", "wsl": True})
+        )
         self.assert_finds("app --machine wsl.json", "wrong-driver-library", "WSL")
 
 
@@ -84,7 +91,10 @@ class CxxAbi(Workspace):
         def compile_with(name, source, key, value):
             self.cross(name, "x86_64-pc-windows-msvc", f'#pragma detect_mismatch("{key}", "{value}")\n{source}')
 
-        for key, first, second, flag in (("RuntimeLibrary", "MT_StaticRelease", "MDd_DynamicDebug", "/MDd"), ("_ITERATOR_DEBUG_LEVEL", "0", "2", "LEVEL=2")):
+        for key, first, second, flag in (
+            ("RuntimeLibrary", "MT_StaticRelease", "MDd_DynamicDebug", "/MDd"),
+            ("_ITERATOR_DEBUG_LEVEL", "0", "2", "LEVEL=2"),
+        ):
             for folder, value in (("release", first), ("debug", second)):
                 compile_with(f"{folder}/main.obj", CALLS, key, value)
                 compile_with(f"{folder}/work.obj", WORK, key, value)
@@ -110,11 +120,15 @@ class DeviceLink(Workspace):
     def test_linked_for_another_target(self):
         self.library("libk.so", self.separable("sm_90") + self.embedding(fatbin("sm_75", kernel=None)))
         self.assert_finds("libk.so", "device-link", "sm_90", "sm_75")
-        self.library("libk.so", self.separable("sm_80", "sm_90") + self.embedding(fatbin("sm_75", kernel=None), fatbin("sm_80")))
+        self.library(
+            "libk.so", self.separable("sm_80", "sm_90") + self.embedding(fatbin("sm_75", kernel=None), fatbin("sm_80"))
+        )
         self.assert_clean("libk.so --gpu A100")
         self.assert_finds("libk.so --gpu H100", "device-link", "left that out")
 
     def test_linked_by_an_older_toolkit(self):
         self.cc("k.o", self.separable("sm_90", toolkit=129) + self.registers, "-c")
-        self.cc("dlink.o", self.embedding(fatbin("sm_90", toolkit=124)) + "void __cudaRegisterLinkedBinary_1(void) {}", "-c")
+        self.cc(
+            "dlink.o", self.embedding(fatbin("sm_90", toolkit=124)) + "void __cudaRegisterLinkedBinary_1(void) {}", "-c"
+        )
         self.assert_finds(".", "device-link", "12.4", "12.9")

@@ -13,7 +13,11 @@ class Targets(Workspace):
         for code, gpus in runs.items():
             self.write("k.fatbin", fatbin(code))
             for gpu in ("75", "80", "86", "89", "90", "100", "103", "120", "121"):
-                rules = [each["rule"] for each in self.report(f"k.fatbin --gpu {gpu}")["findings"] if each["severity"] == "error"]
+                rules = [
+                    each["rule"]
+                    for each in self.report(f"k.fatbin --gpu {gpu}")["findings"]
+                    if each["severity"] == "error"
+                ]
                 self.assertEqual(rules, [] if gpu in gpus.split() else ["no-kernel-image"], f"{code} on {gpu}")
 
     def test_every_host_format(self):
@@ -34,7 +38,11 @@ class Targets(Workspace):
         self.assert_clean("libk.so --gpu A100")
 
     def test_a_gap_is_an_error_and_a_fast_path_a_warning(self):
-        for codes, severity in ((["sm_80", "sm_120"], "error"), (["sm_100"], "warning"), (["sm_100a", "sm_120f"], "warning")):
+        for codes, severity in (
+            (["sm_80", "sm_120"], "error"),
+            (["sm_100"], "warning"),
+            (["sm_100a", "sm_120f"], "warning"),
+        ):
             self.cuda_library("libk.so", fatbin("sm_90"), fatbin(*codes, kernel="other"))
             self.assert_finds("libk.so --gpu H100", "no-kernel-image", severity=severity)
 
@@ -108,7 +116,10 @@ class Alternatives(Workspace):
 
     def test_embedded_data(self):
         for last, status in ((cubin(120), 1), (cubin(90), 0), (ptx(80) + b"\0", 0), (fatbin("sm_90", codec="zstd"), 0)):
-            self.library("libk.so", self.embedding(b"x" * 13, cubin(80), b"\x50\xed\x55\xba", last, section=".rodata") + LOADS_MODULES)
+            self.library(
+                "libk.so",
+                self.embedding(b"x" * 13, cubin(80), b"\x50\xed\x55\xba", last, section=".rodata") + LOADS_MODULES,
+            )
             self.assertEqual(self.report(". --gpu H100")["status"], status)
 
     def test_fragments_of_ptx_are_not_code(self):
@@ -133,12 +144,22 @@ class NvidiaLibraries(Workspace):
         self.assert_clean("librenamed.so --gpu A100,H100")
 
     def test_may_keep_all_their_code_as_data(self):
-        self.library("libcufft.so.12", self.embedding(fatbin("sm_75", kernel=None)) + self.embedding(*self.modules, section=".ldata"))
+        self.library(
+            "libcufft.so.12",
+            self.embedding(fatbin("sm_75", kernel=None)) + self.embedding(*self.modules, section=".ldata"),
+        )
         self.assert_clean(". --gpu A100,H100")
         self.assert_finds(". --gpu T4", "no-kernel-image")
 
     def test_linked_statically_excuse_only_their_own_modules(self):
-        vendor = [fatbin(code, kernel=name, codec="lz4") for code, name in (("sm_80", "_ZN6cublas4gemmEv"), ("sm_70", "dot_kernel"), ("sm_90", "_ZN8cublasLt4gemmEv"))]
+        vendor = [
+            fatbin(code, kernel=name, codec="lz4")
+            for code, name in (
+                ("sm_80", "_ZN6cublas4gemmEv"),
+                ("sm_70", "dot_kernel"),
+                ("sm_90", "_ZN8cublasLt4gemmEv"),
+            )
+        ]
         self.cuda_library("libk.so", fatbin("sm_90", kernel="mine"), *vendor)
         self.assert_clean("libk.so --gpu H100")
         self.assert_finds("libk.so --gpu A100", "no-kernel-image", "mine")
@@ -189,6 +210,8 @@ class Drivers(Workspace):
 
     def test_driver_functions(self):
         self.library("build/libcuda.so.1", "int cuGreenCtxCreate(void) { return 0; }")
-        self.cc("app", "int cuGreenCtxCreate(void); int main(void) { return cuGreenCtxCreate(); }", "build/libcuda.so.1")
+        self.cc(
+            "app", "int cuGreenCtxCreate(void); int main(void) { return cuGreenCtxCreate(); }", "build/libcuda.so.1"
+        )
         self.assert_finds("app --gpu A100 --driver 535", "driver-too-old", "cuGreenCtxCreate", "550")
         self.assertEqual(self.assert_clean("app --gpu A100")["oldest_driver"], "550.54.14")

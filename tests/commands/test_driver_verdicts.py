@@ -14,7 +14,12 @@ class RecordedVerdicts(Workspace):
 
     def test_result_and_image(self):
         runs = [(name, seen, {}) for name, seen in VERDICTS.items()]
-        runs += [(name, seen[key], dict([key.removeprefix("with ").split("=")])) for name, seen in VERDICTS.items() for key in seen if key.startswith("with ")]
+        runs += [
+            (name, seen[key], dict([key.removeprefix("with ").split("=")]))
+            for name, seen in VERDICTS.items()
+            for key in seen
+            if key.startswith("with ")
+        ]
         with ThreadPoolExecutor(2) as pool:
             reports = pool.map(lambda run: self.preflight(run[0], **run[2]), runs)
         for (name, seen, variables), said in zip(runs, reports, strict=True):

@@ -43,14 +43,23 @@ class Explain(Workspace):
             self.assertIn(words, self.run_abicheck(["explain", text]).stdout)
 
     def test_names_are_picked_out(self):
-        (found,) = self.explain("ld: warning: ignoring file lib/libcutil_i386.a, file was built for i386 which is not the architecture being linked (x86_64)")
+        (found,) = self.explain(
+            "ld: warning: ignoring file lib/libcutil_i386.a, file was built for i386 which is not the architecture being linked (x86_64)"
+        )
         self.assertEqual((found["files"], found["architectures"]), (["lib/libcutil_i386.a"], ["i386", "x86_64"]))
         self.assertEqual(self.explain("k.cubin: no binary for GPU sm_89")[0]["command"], "abicheck k.cubin --gpu sm_89")
 
     def test_a_whole_log(self):
-        log = "[ 1%] Building\r\n" * 50 + "\x1b[31mWRONG  ELF\tclass\x1b[0m: ELFCLASS32\r\n" * 2 + "1\r\nmake: *** [cuda] Error 1\r\nCUDA driver is a stub library\r\n"
+        log = (
+            "[ 1%] Building\r\n" * 50
+            + "\x1b[31mWRONG  ELF\tclass\x1b[0m: ELFCLASS32\r\n" * 2
+            + "1\r\nmake: *** [cuda] Error 1\r\nCUDA driver is a stub library\r\n"
+        )
         self.write("build.log", log.encode("utf-16"))
-        self.assertEqual([(each["rule"], each["line"], each["count"]) for each in self.explain("build.log")], [("arch-conflict", 51, 2), ("wrong-driver-library", 55, 1)])
+        self.assertEqual(
+            [(each["rule"], each["line"], each["count"]) for each in self.explain("build.log")],
+            [("arch-conflict", 51, 2), ("wrong-driver-library", 55, 1)],
+        )
         self.assertIn("line 51", self.run_abicheck("explain", log).stdout)
 
     def test_rules(self):

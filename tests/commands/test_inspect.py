@@ -9,7 +9,10 @@ from support.workspace import MAIN, MODULES, WORK, Workspace
 class Inspect(Workspace):
     def images(self, path):
         modules = self.report(f"inspect {path}")["files"][0]["modules"]
-        return [(module["section"], [f"{image['kind']} {image['target']}" for image in module["images"]]) for module in modules]
+        return [
+            (module["section"], [f"{image['kind']} {image['target']}" for image in module["images"]])
+            for module in modules
+        ]
 
     def test_host_files(self):
         expected = {"i386-linux-gnu": ("elf", "i386", 32, "linux"), "powerpc64-linux-gnu": ("elf", "powerpc64", 64, "linux"),
@@ -40,15 +43,23 @@ class Inspect(Workspace):
             body = struct.pack("<HHIQQQQ4Q", 1, 2, 0, 72, 2, 144, len(image), 104, 111, 131, 136) + strings + image
             return struct.pack("<IIQQQ", 0xAD10FF10, 1, 32 + len(body), 32, 40) + body
 
-        self.cc("k.o", self.embedding(record(cubin(80), b"sm_80"), record(b"BC\xc0\xde" * 4, b"sm_100"), section=".llvm.offloading"), "-c")
+        self.cc(
+            "k.o",
+            self.embedding(
+                record(cubin(80), b"sm_80"), record(b"BC\xc0\xde" * 4, b"sm_100"), section=".llvm.offloading"
+            ),
+            "-c",
+        )
         self.assertEqual(self.images("k.o"), [(".llvm.offloading", ["cubin sm_80", "lto sm_100"])])
         self.assert_finds("k.o --gpu H100", "no-kernel-image", "--offload-arch=sm_90")
         self.assert_clean("k.o --gpu B200")
 
     def test_the_table(self):
-        self.cuda_library("libk.so", fatbin("sm_80", "compute_90"), fatbin("sm_75", "sm_80", "compute_90", kernel="other"))
+        self.cuda_library(
+            "libk.so", fatbin("sm_80", "compute_90"), fatbin("sm_75", "sm_80", "compute_90", kernel="other")
+        )
         row = self.run_abicheck("inspect libk.so").stdout.splitlines()[-1].split()
-        self.assertEqual(row, "libk.so none none none partial native native native JIT JIT JIT 525.60.13".split())
+        self.assertEqual(row, ["libk.so", "none", "none", "none", "partial", "native", "native", "native", "JIT", "JIT", "JIT", "525.60.13"])
 
     def test_kernels_are_demangled_and_laid_out(self):
         self.write("k.ptx", ptx(kernel="_Z4fillPfd", parameters=["u64", "f64"]))

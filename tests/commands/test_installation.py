@@ -35,8 +35,12 @@ class Installed(Workspace):
 
     def test_the_deb(self):
         self.unpack("DEB")
-        self.assertEqual(self.sh("dpkg-deb -f packages/*.deb Package Conflicts"), "Package: cuda-abicheck\nConflicts: abicheck\n")
-        self.assertIn("no-kernel-image", self.sh("dpkg-deb -x packages/*.deb root; ! root/usr/bin/abicheck out --gpu H100"))
+        self.assertEqual(
+            self.sh("dpkg-deb -f packages/*.deb Package Conflicts"), "Package: cuda-abicheck\nConflicts: abicheck\n"
+        )
+        self.assertIn(
+            "no-kernel-image", self.sh("dpkg-deb -x packages/*.deb root; ! root/usr/bin/abicheck out --gpu H100")
+        )
         self.assertEqual(self.run_abicheck("packages --exclude _CPack_Packages").returncode, 0)
 
     def test_the_tarball_with_cmake_and_pkg_config(self):
@@ -44,10 +48,15 @@ class Installed(Workspace):
         self.sh("mkdir 'moved'; tar xf packages/*.tar.gz -C moved --strip-components 1")
         self.write("CMakeLists.txt", PROJECT)
         self.write("kernels.c", self.embedding(fatbin("sm_80")))
-        self.assertIn("no-kernel-image", self.sh("cmake -B b -DCMAKE_PREFIX_PATH=$PWD/moved -DGPU=T4; ! cmake --build b && ! cmake --build b"))
+        self.assertIn(
+            "no-kernel-image",
+            self.sh("cmake -B b -DCMAKE_PREFIX_PATH=$PWD/moved -DGPU=T4; ! cmake --build b && ! cmake --build b"),
+        )
         self.sh("cmake -B b -DGPU=A100; cmake --build b; b/shared; b/static")
         self.assertIn("abicheck.kernels (Failed)", self.sh("! ctest --test-dir b 2>&1"))
-        self.sh("export PKG_CONFIG_PATH=$(echo moved/lib*/pkgconfig); cc -std=c99 -pedantic -Werror use.c $(pkg-config --cflags --libs abicheck); LD_LIBRARY_PATH=$(pkg-config --variable=libdir abicheck) ./a.out")
+        self.sh(
+            "export PKG_CONFIG_PATH=$(echo moved/lib*/pkgconfig); cc -std=c99 -pedantic -Werror use.c $(pkg-config --cflags --libs abicheck); LD_LIBRARY_PATH=$(pkg-config --variable=libdir abicheck) ./a.out"
+        )
 
     def test_the_libraries_export_only_their_own_symbols(self):
         for command in (f"nm -D --defined-only {BUILD}/libabicheck.so", f"nm -g --defined-only {BUILD}/libabicheck.a"):
@@ -56,9 +65,11 @@ class Installed(Workspace):
             self.assertGreater(len(names), 5)
 
     def test_beside_another_llvm(self):
-        self.write("use.cpp", "#include <llvm/Support/CommandLine.h>\nllvm::cl::opt<bool> own(\"own\");\n" + USE)
+        self.write("use.cpp", '#include <llvm/Support/CommandLine.h>\nllvm::cl::opt<bool> own("own");\n' + USE)
         flags = f"-std=c++17 use.cpp -I{ROOT}/include -I$(llvm-config-19 --includedir) $(llvm-config-19 --link-shared --libfiles)"
-        self.sh(f"g++ {flags} {BUILD}/libabicheck.a; ./a.out; g++ {flags} {BUILD}/libabicheck.so; LD_LIBRARY_PATH={BUILD} ./a.out")
+        self.sh(
+            f"g++ {flags} {BUILD}/libabicheck.a; ./a.out; g++ {flags} {BUILD}/libabicheck.so; LD_LIBRARY_PATH={BUILD} ./a.out"
+        )
 
     def test_the_python_example(self):
         command = f"python3 {ROOT}/examples/preflight.py {MODULES}/select-ptx-rising.fatbin"
@@ -77,7 +88,12 @@ class Installed(Workspace):
 class Integration(Workspace):
     def test_the_github_action(self):
         self.write("my dist/k.fatbin", fatbin("sm_80"))
-        variables = {"ABICHECK_PATHS": "my dist/*.fatbin\n", "ABICHECK_GPUS": "A100, RTX 5090", "ABICHECK_SARIF": "out.sarif", "GITHUB_STEP_SUMMARY": "summary"}
+        variables = {
+            "ABICHECK_PATHS": "my dist/*.fatbin\n",
+            "ABICHECK_GPUS": "A100, RTX 5090",
+            "ABICHECK_SARIF": "out.sarif",
+            "GITHUB_STEP_SUMMARY": "summary",
+        }
         done = self.attempt(f"{ROOT}/packaging/github-action", **variables)
         self.assertEqual((done.returncode, done.stdout[:29]), (1, "::error file=my dist/k.fatbin"), done.stderr)
         self.assertIn("| my dist/k.fatbin |", (self.folder / "summary").read_text())

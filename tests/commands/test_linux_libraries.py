@@ -31,7 +31,9 @@ class MissingLibrary(Workspace):
         self.assert_clean(".")
         self.assert_finds("plugin.so", "missing-library")
         self.assert_clean("plugin.so --library-path deps")
-        self.cc("host", "int host(void) { return 0; }" + MAIN, "-rdynamic -Wl,--disable-new-dtags,-rpath,'$ORIGIN/deps'")
+        self.cc(
+            "host", "int host(void) { return 0; }" + MAIN, "-rdynamic -Wl,--disable-new-dtags,-rpath,'$ORIGIN/deps'"
+        )
         self.assert_clean("plugin.so --host ./host")
         self.cc("host", MAIN, "-Wl,--disable-new-dtags,-rpath,'$ORIGIN/deps'")
         self.assert_finds("plugin.so --host ./host", "missing-symbol", "host")
@@ -78,7 +80,10 @@ class MissingLibrary(Workspace):
         self.library("lib/liba.tmp", WORK, "lib/libb.so -Wl,-rpath,'$ORIGIN'", soname="liba.so")
         self.sh("mv lib/liba.tmp lib/liba.so")
         self.assert_clean("lib")
-        self.assertIn("libb.so => lib/libb.so  (the RUNPATH of liba.so)", self.run_abicheck("inspect --libraries lib/liba.so").stdout)
+        self.assertIn(
+            "libb.so => lib/libb.so  (the RUNPATH of liba.so)",
+            self.run_abicheck("inspect --libraries lib/liba.so").stdout,
+        )
 
     def test_what_is_no_library_ends_the_search(self):
         self.library("lib/libwork.so")
@@ -99,7 +104,9 @@ class Sysroot(Workspace):
         super().setUp()
         self.cross("work.o", "aarch64-linux-gnu", WORK)
         self.cross("main.o", "aarch64-linux-gnu", CALLS)
-        self.sh("mkdir -p root/opt root/usr/lib root/etc; ld.lld-19 -shared -soname libwork.so work.o -o root/opt/real.so")
+        self.sh(
+            "mkdir -p root/opt root/usr/lib root/etc; ld.lld-19 -shared -soname libwork.so work.o -o root/opt/real.so"
+        )
         self.sh("ld.lld-19 -e main main.o root/opt/real.so -o app")
 
     def test_another_system_is_not_checked_without_one(self):
@@ -120,7 +127,10 @@ class Sysroot(Workspace):
             self.skipTest("ldconfig -r needs root")
         self.assert_clean("app --sysroot root")
         self.sh("truncate -s 60 root/etc/ld.so.cache")
-        self.assertEqual({each["rule"] for each in self.report("app --sysroot root")["findings"]}, {"damaged-file", "missing-library"})
+        self.assertEqual(
+            {each["rule"] for each in self.report("app --sysroot root")["findings"]},
+            {"damaged-file", "missing-library"},
+        )
 
 
 class MissingSymbol(Workspace):
@@ -132,7 +142,13 @@ class MissingSymbol(Workspace):
 
     def test_says_which_copy_won_and_where_a_good_one_is(self):
         self.two_copies("enable")
-        self.assert_finds("app", "missing-symbol", "old/libnvJitLink.so.12, through LD_LIBRARY_PATH", "lib/libnvJitLink.so.12", LD_LIBRARY_PATH="old")
+        self.assert_finds(
+            "app",
+            "missing-symbol",
+            "old/libnvJitLink.so.12, through LD_LIBRARY_PATH",
+            "lib/libnvJitLink.so.12",
+            LD_LIBRARY_PATH="old",
+        )
 
     @needs_plain_build
     def test_rpath_beats_the_path_and_a_preload_beats_both(self):
@@ -142,14 +158,20 @@ class MissingSymbol(Workspace):
 
     def test_weak_symbols_and_copied_variables(self):
         self.library("lib/libwork.so", "int count = 1;")
-        self.cc("app", "extern int count; __attribute__((weak)) int extra(void); int main(void) { return extra ? 1 : count - 1; }", f"-fno-PIC -no-pie lib/libwork.so {ORIGIN}")
+        self.cc(
+            "app",
+            "extern int count; __attribute__((weak)) int extra(void); int main(void) { return extra ? 1 : count - 1; }",
+            f"-fno-PIC -no-pie lib/libwork.so {ORIGIN}",
+        )
         self.assert_clean("app")
         self.library("lib/libwork.so")
         self.assert_finds("app", "missing-symbol", "count")
 
     def test_a_changed_signature_names_the_provider(self):
         self.library("lib/libc10.so", "namespace c10 { void warn(int) {} }", language="c++")
-        self.library("ext.so", "namespace c10 { void warn(int); } void run() { c10::warn(1); }", f"lib/libc10.so {ORIGIN}", "c++")
+        self.library(
+            "ext.so", "namespace c10 { void warn(int); } void run() { c10::warn(1); }", f"lib/libc10.so {ORIGIN}", "c++"
+        )
         self.library("lib/libc10.so", "namespace c10 { void warn(int, bool) {} }", language="c++")
         self.assert_finds(".", "missing-symbol", "c10::warn(int)", "c10::warn(int, bool)")
 
@@ -157,7 +179,12 @@ class MissingSymbol(Workspace):
         self.cc("app", MAIN)
         self.write("old.json", json.dumps({"schema": 1, "gpus": [], "glibc": "2.17"}))
         self.write("new.json", json.dumps({"schema": 1, "gpus": [], "glibc": "2.99"}))
-        self.assertEqual(self.assert_finds("app --machine new.json --machine old.json", "missing-symbol", "GLIBC_2.34", "2.17")["targets"], [1])
+        self.assertEqual(
+            self.assert_finds("app --machine new.json --machine old.json", "missing-symbol", "GLIBC_2.34", "2.17")[
+                "targets"
+            ],
+            [1],
+        )
 
 
 class PythonEnvironments(Workspace):
@@ -180,6 +207,20 @@ class PythonEnvironments(Workspace):
 
     def test_findings_name_the_owner_and_its_package_manager(self):
         self.sh(f"rm -r {self.site}/nvidia")
-        self.assert_finds("env", "missing-library", "pip package my-pkg 1.0", "env/bin/python3 -m pip install nvidia-cuda-runtime-cu12", severity="warning")
-        self.write("env/conda-meta/my-pkg-2.0-h1_0.json", json.dumps({"files": ["lib/python3.12/site-packages/pkg/ext.so"]}))
-        self.assert_finds("env", "missing-library", "conda package my-pkg 2.0", "conda install -p ./env cuda-cudart", severity="warning")
+        self.assert_finds(
+            "env",
+            "missing-library",
+            "pip package my-pkg 1.0",
+            "env/bin/python3 -m pip install nvidia-cuda-runtime-cu12",
+            severity="warning",
+        )
+        self.write(
+            "env/conda-meta/my-pkg-2.0-h1_0.json", json.dumps({"files": ["lib/python3.12/site-packages/pkg/ext.so"]})
+        )
+        self.assert_finds(
+            "env",
+            "missing-library",
+            "conda package my-pkg 2.0",
+            "conda install -p ./env cuda-cudart",
+            severity="warning",
+        )

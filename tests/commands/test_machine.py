@@ -38,7 +38,10 @@ class Live(Workspace):
     def test_every_gpu_is_checked(self):
         self.install()
         profile = self.report("machine")
-        self.assertEqual(([gpu["target"] for gpu in profile["gpus"]], profile["driver"], profile["cuda"]), (["sm_75", "sm_90"], "535.104.05", "12.2"))
+        self.assertEqual(
+            ([gpu["target"] for gpu in profile["gpus"]], profile["driver"], profile["cuda"]),
+            (["sm_75", "sm_90"], "535.104.05", "12.2"),
+        )
         self.assertEqual(profile["libcuda"], str(self.folder / "driver/libcuda.so.1"))
         self.assertEqual(profile["glibc"], self.sh("getconf GNU_LIBC_VERSION").split()[1])
         self.assert_finds("k.fatbin", "no-kernel-image", "Tesla T4")
@@ -70,7 +73,10 @@ class Fleet(Workspace):
     def test_reports_per_kind_of_machine(self):
         self.write("k.fatbin", fatbin("sm_80"))
         for name, gpu in (("a1", "A100"), ("a2", "A100"), ("h", "H100")):
-            self.write(f"fleet/{name}.json", json.dumps({"schema": 1, "gpus": [{"name": gpu}] * 8, "driver": "580.65.06"}).encode("utf-16"))
+            self.write(
+                f"fleet/{name}.json",
+                json.dumps({"schema": 1, "gpus": [{"name": gpu}] * 8, "driver": "580.65.06"}).encode("utf-16"),
+            )
         text = self.run_abicheck("k.fatbin --machine fleet").stdout
         self.assertIn("[a1.json and a2.json]: no errors or warnings", text)
         self.assertIn("[h.json]: 1 error", text)
@@ -82,6 +88,12 @@ class Fleet(Workspace):
 
     def test_bad_profiles(self):
         self.write("k.fatbin", fatbin("sm_80"))
-        for text, words in (("{", "not valid JSON"), ("{}", "schema"), ('{"schema": 2}', "upgrade"), ('{"schema": 1}', "gpus"), ('{"schema": 1, "gpus": [], "driver": "new"}', "driver")):
+        for text, words in (
+            ("{", "not valid JSON"),
+            ("{}", "schema"),
+            ('{"schema": 2}', "upgrade"),
+            ('{"schema": 1}', "gpus"),
+            ('{"schema": 1, "gpus": [], "driver": "new"}', "driver"),
+        ):
             self.write("bad.json", text)
             self.assert_refuses("k.fatbin --machine bad.json", "bad.json", words)

@@ -63,11 +63,17 @@ class Windows(Workspace):
 class MacOs(Workspace):
     def test_rpath_and_executable_path(self):
         self.mac("lib/libinner.dylib", WORK, "-dylib -install_name @rpath/libinner.dylib")
-        self.mac("lib/libouter.dylib", "int work(void); int outer(void) { return work(); }", "-dylib lib/libinner.dylib -install_name @executable_path/../lib/libouter.dylib")
+        self.mac(
+            "lib/libouter.dylib",
+            "int work(void); int outer(void) { return work(); }",
+            "-dylib lib/libinner.dylib -install_name @executable_path/../lib/libouter.dylib",
+        )
         self.mac("bin/app", CALLS.replace("work", "outer"), "lib/libouter.dylib -rpath @loader_path/../lib")
         self.assert_clean("bin/app")
         self.sh("mv lib/libinner.dylib .")
-        self.assert_finds(".", "missing-library", "Library not loaded: @rpath/libinner.dylib", "install_name_tool -add_rpath")
+        self.assert_finds(
+            ".", "missing-library", "Library not loaded: @rpath/libinner.dylib", "install_name_tool -add_rpath"
+        )
 
     def test_symbols_are_bound_to_their_library(self):
         self.mac("libw.dylib", WORK, "-dylib -install_name @loader_path/libw.dylib")
@@ -75,7 +81,9 @@ class MacOs(Workspace):
         self.mac("libw.dylib", "int other;", "-dylib -install_name @loader_path/libw.dylib")
         self.assert_finds("app", "missing-symbol", "Symbol not found: work")
         self.mac("libinner.dylib", WORK, "-dylib -install_name @loader_path/libinner.dylib")
-        self.mac("libw.dylib", "int other;", "-dylib -install_name @loader_path/libw.dylib -reexport_library libinner.dylib")
+        self.mac(
+            "libw.dylib", "int other;", "-dylib -install_name @loader_path/libw.dylib -reexport_library libinner.dylib"
+        )
         self.assert_clean("app")
 
     def test_weak_and_system_libraries(self):

@@ -23,23 +23,50 @@ class Formats(Packages):
         self.cuda_library("tree/lib/libk.so", fatbin("sm_80"))
 
     def test_each_format(self):
-        self.write("tree/DEBIAN/control", "Package: k\nVersion: 1\nArchitecture: amd64\nMaintainer: m\nDescription: d\n")
-        self.sh("chmod -R 755 tree; dpkg-deb -b tree k.deb; for z in '' .gz .bz2 .xz .zst; do tar caf k.tar$z -C tree ./lib; done; cp k.tar.gz renamed")
+        self.write(
+            "tree/DEBIAN/control", "Package: k\nVersion: 1\nArchitecture: amd64\nMaintainer: m\nDescription: d\n"
+        )
+        self.sh(
+            "chmod -R 755 tree; dpkg-deb -b tree k.deb; for z in '' .gz .bz2 .xz .zst; do tar caf k.tar$z -C tree ./lib; done; cp k.tar.gz renamed"
+        )
         self.wheel("k.whl", {"lib/libk.so": "tree/lib/libk.so"})
         self.wheel("k.jar", {"lib/libk.so": "tree/lib/libk.so"}, zipfile.ZIP_STORED)
         self.wheel("k.conda", {"pkg-k-1-0.tar.zst": "k.tar.zst"}, zipfile.ZIP_STORED)
-        for name in ("k.deb", "k.tar", "k.tar.gz", "k.tar.bz2", "k.tar.xz", "k.tar.zst", "renamed", "k.whl", "k.jar", "k.conda"):
+        for name in (
+            "k.deb",
+            "k.tar",
+            "k.tar.gz",
+            "k.tar.bz2",
+            "k.tar.xz",
+            "k.tar.zst",
+            "renamed",
+            "k.whl",
+            "k.jar",
+            "k.conda",
+        ):
             self.assertEqual(self.assert_finds(f"{name} --gpu H100", "no-kernel-image")["path"], f"{name}(lib/libk.so)")
             self.assert_clean(f"{name} --gpu A100")
 
     def test_nested_and_met_in_a_folder(self):
         self.wheel("k.whl", {"d\u00e9j\u00e0/libk.so": "tree/lib/libk.so"})
         self.sh("mkdir dist; tar czf dist/all.tgz k.whl; echo text | gzip > dist/notes.gz")
-        self.assertEqual(self.assert_finds("dist --gpu H100", "no-kernel-image")["path"], "dist/all.tgz(k.whl(d\u00e9j\u00e0/libk.so))")
+        self.assertEqual(
+            self.assert_finds("dist --gpu H100", "no-kernel-image")["path"],
+            "dist/all.tgz(k.whl(d\u00e9j\u00e0/libk.so))",
+        )
 
     def test_a_large_zip_is_shared_between_threads(self):
-        members = {f"k{n}.ptx": b"/*" + self.sh("head -c 30000 /dev/urandom | base64").encode().replace(b"/", b"_") + b"*/" + ptx(kernel=f"k{n}") for n in range(60)}
-        self.assertEqual([file["path"] for file in self.report(f"inspect {self.wheel('k.zip', members)}")["files"]], sorted(f"k.zip({name})" for name in members))
+        members = {
+            f"k{n}.ptx": b"/*"
+            + self.sh("head -c 30000 /dev/urandom | base64").encode().replace(b"/", b"_")
+            + b"*/"
+            + ptx(kernel=f"k{n}")
+            for n in range(60)
+        }
+        self.assertEqual(
+            [file["path"] for file in self.report(f"inspect {self.wheel('k.zip', members)}")["files"]],
+            sorted(f"k.zip({name})" for name in members),
+        )
 
     def test_nothing_is_written_under_a_member_s_name(self):
         with tarfile.open(self.folder / "k.tgz", "w:gz") as archive:
@@ -79,7 +106,9 @@ class Libraries(Packages):
         self.library("far/libcublas.so.12")
         self.library("ext.so", CALLS, "far/libcublas.so.12")
         self.assert_finds(self.wheel("k.whl", {"ext.so": "ext.so"}), "missing-library", severity="warning")
-        self.assert_clean(self.wheel("k.whl", {"ext.so": "ext.so", "k-1.dist-info/METADATA": b"Requires-Dist: nvidia_cublas_cu12\n"}))
+        self.assert_clean(
+            self.wheel("k.whl", {"ext.so": "ext.so", "k-1.dist-info/METADATA": b"Requires-Dist: nvidia_cublas_cu12\n"})
+        )
 
 
 class Labels(Packages):
@@ -91,22 +120,42 @@ class Labels(Packages):
         self.assert_clean(self.wheel("k-1-py3-none-any.whl", {"launcher.exe": "launcher.exe"}))
         for tag in ("win_amd64", "any"):
             self.assert_finds(self.wheel(f"k-1-py3-none-{tag}.whl", members), "package-label", tag, "ext.so")
-        for name, text in (("info/index.json", {"subdir": "linux-aarch64"}), ("package/package.json", {"os": ["linux"], "cpu": ["arm64"]})):
-            self.assert_finds(self.wheel("k.zip", {"ext.so": "ext.so", name: json.dumps(text, indent=1).encode()}), "package-label", "x86_64")
+        for name, text in (
+            ("info/index.json", {"subdir": "linux-aarch64"}),
+            ("package/package.json", {"os": ["linux"], "cpu": ["arm64"]}),
+        ):
+            self.assert_finds(
+                self.wheel("k.zip", {"ext.so": "ext.so", name: json.dumps(text, indent=1).encode()}),
+                "package-label",
+                "x86_64",
+            )
 
     def test_glibc(self):
         self.cc("app", MAIN)
         self.assert_clean(self.wheel("k-1-py3-none-manylinux_2_34_x86_64.whl", {"app": "app"}))
-        self.assert_finds(self.wheel("k-1-py3-none-manylinux2014_x86_64.whl", {"app": "app"}), "package-label", "glibc 2.34")
+        self.assert_finds(
+            self.wheel("k-1-py3-none-manylinux2014_x86_64.whl", {"app": "app"}), "package-label", "glibc 2.34"
+        )
 
     def test_cuda(self):
         self.cuda_library("k.so", fatbin("sm_80", toolkit=121))
         for name in ("k-1+cu121", "k_cu12-1", "k_cuda12x-1", "docu118-1"):
             self.assert_clean(self.wheel(f"{name}-py3-none-linux_x86_64.whl", {"k.so": "k.so"}))
-        self.assert_finds(self.wheel("k-1+cu118-py3-none-linux_x86_64.whl", {"k.so": "k.so"}), "package-label", "cu118", "12.1")
+        self.assert_finds(
+            self.wheel("k-1+cu118-py3-none-linux_x86_64.whl", {"k.so": "k.so"}), "package-label", "cu118", "12.1"
+        )
 
     def test_cxx11abi(self):
         for built, right, wrong in ((0, "FALSE", "TRUE"), (1, "TRUE", "FALSE")):
-            self.library("k.so", "#include <string>\nvoid log(std::string &text) { text += text; }" + WORK, f"-D_GLIBCXX_USE_CXX11_ABI={built}", "c++")
+            self.library(
+                "k.so",
+                "#include <string>\nvoid log(std::string &text) { text += text; }" + WORK,
+                f"-D_GLIBCXX_USE_CXX11_ABI={built}",
+                "c++",
+            )
             self.assert_clean(self.wheel(f"k-1+cxx11abi{right}-py3-none-linux_x86_64.whl", {"k.so": "k.so"}))
-            self.assert_finds(self.wheel(f"k-1+cxx11abi{wrong}-py3-none-linux_x86_64.whl", {"k.so": "k.so"}), "package-label", "std::string")
+            self.assert_finds(
+                self.wheel(f"k-1+cxx11abi{wrong}-py3-none-linux_x86_64.whl", {"k.so": "k.so"}),
+                "package-label",
+                "std::string",
+            )

@@ -56,10 +56,14 @@ class Baselines(Policy):
     def test_only_new_findings_fail(self):
         self.assert_refuses("out --gpu H100 --baseline base.json", "--write-baseline")
         self.assert_clean("out --gpu H100 --write-baseline base.json")
-        self.assertEqual(self.assert_clean(f"{self.folder}/out --gpu H100 --baseline base.json")["summary"]["in_baseline"], 1)
+        self.assertEqual(
+            self.assert_clean(f"{self.folder}/out --gpu H100 --baseline base.json")["summary"]["in_baseline"], 1
+        )
         self.assertEqual(self.report("out --gpu H100,T4 --baseline base.json")["status"], 1)
         self.write("out/old/b.fatbin", fatbin("sm_80", kernel="b"))
-        self.assertEqual(self.assert_finds("out --gpu H100 --baseline base.json", "no-kernel-image")["path"], "out/old/b.fatbin")
+        self.assertEqual(
+            self.assert_finds("out --gpu H100 --baseline base.json", "no-kernel-image")["path"], "out/old/b.fatbin"
+        )
 
     def test_files_of_schema_1_still_open(self):
         stored = ROOT / "fixtures/schema-1"

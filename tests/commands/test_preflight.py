@@ -10,17 +10,24 @@ class Kernels(Workspace):
     def test_a_forgotten_extern_c_shows_the_mangled_name(self):
         self.write("k.ptx", ptx(kernel="_Z4fillPf"))
         self.assert_finds("preflight k.ptx --gpu H100 --kernel fill", "missing-kernel", "_Z4fillPf", 'extern "C"')
-        self.assertEqual(self.assert_clean("preflight k.ptx --gpu H100 --kernel _Z4fillPf")["get_function"], "CUDA_SUCCESS")
+        self.assertEqual(
+            self.assert_clean("preflight k.ptx --gpu H100 --kernel _Z4fillPf")["get_function"], "CUDA_SUCCESS"
+        )
 
     def test_the_failing_gpu_comes_first(self):
         self.write("k.fatbin", fatbin("sm_80"))
         report = self.report("preflight k.fatbin --gpu A100,H100")
-        self.assertEqual([report["load"], *(each["load"] for each in report["devices"])], ["CUDA_ERROR_NO_BINARY_FOR_GPU"] * 2 + ["CUDA_SUCCESS"])
+        self.assertEqual(
+            [report["load"], *(each["load"] for each in report["devices"])],
+            ["CUDA_ERROR_NO_BINARY_FOR_GPU"] * 2 + ["CUDA_SUCCESS"],
+        )
 
     def test_over_aligned_offsets_depend_on_the_gpu(self):
         self.write("k.ptx", ptx(75, parameters=[(64, 128)]))
         for gpu, offset in (("T4", 32), ("H100", 48), ("B200", 0)):
-            self.assertEqual(self.report(f"preflight k.ptx --gpu {gpu} --kernel probe")["parameters"][0]["offset"], offset)
+            self.assertEqual(
+                self.report(f"preflight k.ptx --gpu {gpu} --kernel probe")["parameters"][0]["offset"], offset
+            )
 
     def test_size_limits(self):
         self.write("k.cubin", cubin(80, sizes=[8000], toolkit=121))
@@ -57,21 +64,34 @@ class Signatures(Workspace):
     def test_the_host_decides_sizes(self):
         self.assert_clean(self.arguments("double*, double, long", "--host", "x86_64-windows"))
         self.assert_finds(self.arguments("double*, double, long", "--host", "aarch64-linux"), "kernel-arguments")
-        self.assert_finds(self.arguments("double*, double, int", "--host", "i386-linux"), "kernel-arguments", "pointer width")
+        self.assert_finds(
+            self.arguments("double*, double, int", "--host", "i386-linux"), "kernel-arguments", "pointer width"
+        )
 
     def test_a_mangled_name_gives_a_cubin_its_types(self):
         self.write("k.cubin", cubin(80, ["_Z1kf"], sizes=[4]))
-        self.assert_finds("preflight k.cubin --gpu A100 --kernel _Z1kf --signature int", "kernel-arguments", "pass (float)")
+        self.assert_finds(
+            "preflight k.cubin --gpu A100 --kernel _Z1kf --signature int", "kernel-arguments", "pass (float)"
+        )
 
     def test_unreadable_text_is_marked(self):
-        for text, marked in (("double*, , int", ","), ("double* a double b, int", "b"), ("double*, Params p", "P"), ("fill(double*, int", "("), ("int $x", "$")):
+        for text, marked in (
+            ("double*, , int", ","),
+            ("double* a double b, int", "b"),
+            ("double*, Params p", "P"),
+            ("fill(double*, int", "("),
+            ("int $x", "$"),
+        ):
             shown, caret = self.assert_refuses(self.arguments(text), "column").splitlines()[1:3]
             self.assertEqual(shown[caret.index("^")], marked, text)
 
     @needs_nvcc
     def test_structs_are_measured_as_the_host_sees_them(self):
         self.write("k.ptx", ptx(kernel="fill", parameters=[(8, 16)]))
-        self.write("p.h", "#include <cstdint>\nstruct P { std::int32_t n; float *out; };\nstruct Q { P p;\n#ifndef __CUDA_ARCH__\nint log;\n#endif\n};")
+        self.write(
+            "p.h",
+            "#include <cstdint>\nstruct P { std::int32_t n; float *out; };\nstruct Q { P p;\n#ifndef __CUDA_ARCH__\nint log;\n#endif\n};",
+        )
         self.assert_clean(self.arguments("const P p", "--include", "p.h"))
         self.assert_finds(self.arguments("Q", "--include", "p.h"), "kernel-arguments", "24-byte")
         self.assert_refuses(self.arguments("R", "--include", "p.h"), "could not measure R")

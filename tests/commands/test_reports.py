@@ -46,14 +46,21 @@ class Reports(Workspace):
         (run,) = json.loads(self.render("sarif"))["runs"]
         result = run["results"][0]
         self.assertEqual(run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"], result["ruleId"])
-        self.assertEqual((result["level"], result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]), ("error", "out/libk.so"))
+        self.assertEqual(
+            (result["level"], result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]),
+            ("error", "out/libk.so"),
+        )
         self.cuda_library("out/libk.so", fatbin("sm_80"), fatbin("sm_80", kernel="more"))
-        again = json.loads(self.run_abicheck(f"{self.folder}/out/ --gpu H100 --format sarif").stdout)["runs"][0]["results"][0]
+        again = json.loads(self.run_abicheck(f"{self.folder}/out/ --gpu H100 --format sarif").stdout)["runs"][0][
+            "results"
+        ][0]
         self.assertEqual(again["partialFingerprints"], result["partialFingerprints"])
 
     def test_junit_github_and_markdown(self):
         self.assertEqual(ElementTree.fromstring(self.render("junit")).get("failures"), "1")
-        self.assertRegex(self.render("github"), r"^::error file=out/libk.so,title=abicheck no-kernel-image::.*%0Afix: nvcc")
+        self.assertRegex(
+            self.render("github"), r"^::error file=out/libk.so,title=abicheck no-kernel-image::.*%0Afix: nvcc"
+        )
         self.assertRegex(self.render("markdown"), r"\| out/libk.so \|( none \|){4}( native \|){3}")
 
     def test_one_run_writes_several_and_is_repeatable(self):
@@ -76,7 +83,12 @@ class Reports(Workspace):
             self.assertEqual(commands, ["::error"] * 2 if name == "github" else [], name)
         self.assertIn(HOSTILE, json.loads(outputs["json"])["findings"][0]["path"])
         self.assertEqual(len(ElementTree.fromstring(outputs["junit"]).findall(".//failure")), 2)
-        self.assertRegex(json.loads(outputs["sarif"])["runs"][0]["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], r"^[\w/%.~-]+$")
+        self.assertRegex(
+            json.loads(outputs["sarif"])["runs"][0]["results"][0]["locations"][0]["physicalLocation"][
+                "artifactLocation"
+            ]["uri"],
+            r"^[\w/%.~-]+$",
+        )
         prose = [line for line in outputs["markdown"].splitlines() if not line.startswith("    ")]
         self.assertNotRegex("\n".join(prose), r"<b>|[^\\]\]\(|\u202e")
         self.assertNotIn("##[", outputs["text"] + outputs["inspect"])
@@ -92,7 +104,13 @@ class Reports(Workspace):
     def test_colour_only_on_a_terminal(self):
         for variables, coloured in (({"TERM": "xterm"}, True), ({"TERM": "xterm", "NO_COLOR": "1"}, False)):
             reader, terminal = pty.openpty()
-            subprocess.run([PROGRAM, "out", "--gpu", "H100"], cwd=self.folder, stdout=terminal, env=self.environment | variables, check=False)
+            subprocess.run(
+                [PROGRAM, "out", "--gpu", "H100"],
+                cwd=self.folder,
+                stdout=terminal,
+                env=self.environment | variables,
+                check=False,
+            )
             self.assertEqual(b"\x1b[" in os.read(reader, 4096), coloured)
             os.close(reader)
             os.close(terminal)

@@ -15,7 +15,9 @@ class WithoutDebugInformation(Workspace):
         self.assert_clean(".")
 
     def test_images_that_disagree(self):
-        self.cuda_library("libk.so", container(entry(cubin(80, sizes=[8, 16]), 80), entry(cubin(90, sizes=[8, 24]), 90)))
+        self.cuda_library(
+            "libk.so", container(entry(cubin(80, sizes=[8, 16]), 80), entry(cubin(90, sizes=[8, 24]), 90))
+        )
         self.assert_finds("libk.so --gpu A100", "struct-layout", "sm_80 cubin", "sm_90 cubin", "size 24")
 
     def test_uncompared_kernels_are_counted(self):
@@ -26,10 +28,16 @@ class WithoutDebugInformation(Workspace):
 class WithClang(Workspace):
     def test_host_types_come_from_dwarf(self):
         source = "struct P { int n; double v; }; namespace n { __attribute__((global)) void run(P p) {} }\n"
-        self.write("k.cu", 'extern "C" int cudaSetupArgument(void *, unsigned long, unsigned long); extern "C" int cudaLaunch(const void *);\n' + source)
+        self.write(
+            "k.cu",
+            'extern "C" int cudaSetupArgument(void *, unsigned long, unsigned long); extern "C" int cudaLaunch(const void *);\n'
+            + source,
+        )
         for size, status in ((16, 0), (12, 1)):
             self.write("k.fatbin", container(entry(cubin(80, ["_ZN1n3runE1P"], sizes=[size]), 80)))
-            self.sh("clang-19 -cc1 -triple x86_64-linux-gnu -x cuda -emit-obj -debug-info-kind=standalone -dwarf-version=5 -main-file-name k.cu -fcuda-include-gpubinary k.fatbin k.cu -o k.o")
+            self.sh(
+                "clang-19 -cc1 -triple x86_64-linux-gnu -x cuda -emit-obj -debug-info-kind=standalone -dwarf-version=5 -main-file-name k.cu -fcuda-include-gpubinary k.fatbin k.cu -o k.o"
+            )
             self.assertEqual(self.report("k.o")["status"], status)
 
 
@@ -42,10 +50,19 @@ class WithNvcc(Workspace):
                    "-g -G": "template <class T> __global__ void run(T p) { *p.out = 1; } void go() { run<<<1, 1>>>(P{}); }"}  # fmt: skip
         for flags, kernel in kernels.items():
             self.nvcc("k.o", f"-c {flags}", self.hidden + kernel)
-            self.assert_finds("k.o", "struct-layout", "P is 24 bytes on the host and 16", *(["log is at offset 8"] if "-G" in flags else []))
+            self.assert_finds(
+                "k.o",
+                "struct-layout",
+                "P is 24 bytes on the host and 16",
+                *(["log is at offset 8"] if "-G" in flags else []),
+            )
 
     def test_packing_that_reached_one_side(self):
-        self.nvcc("k.o", "-c -g -Xcompiler -fpack-struct=4", "struct P { int n; double v; }; static __global__ void run(P p) {} void go() { run<<<1, 1>>>({}); }")
+        self.nvcc(
+            "k.o",
+            "-c -g -Xcompiler -fpack-struct=4",
+            "struct P { int n; double v; }; static __global__ void run(P p) {} void go() { run<<<1, 1>>>({}); }",
+        )
         self.assert_finds("k.o", "struct-layout", "12 bytes")
 
     def test_thrust_cub_templates_and_lambdas_raise_no_alarm(self):

@@ -12,12 +12,30 @@ import tempfile
 from pathlib import Path
 
 from preflight import preflight
-from support import driver
 from support.device_code import container, entry
+
+from support import driver
 
 CUBIN_TARGETS = ["75", "80", "86", "89", "90", "90", "90a", "90a", "100", "100a", "100f", "120"]
 PTX_TARGETS = ["20", "35", "52", "70", "75", "80", "80", "86", "87", "89", "90", "90", "90a", "100", "100f", "120"]
-VERSIONS = ["7.8", "8.0", "8.0", "8.4", "8.7", "8.8", "8.8", "8.8", "9.0", "9.0", "9.0", "9.1", "9.2", "8.9", "6.3", "7.0"]
+VERSIONS = [
+    "7.8",
+    "8.0",
+    "8.0",
+    "8.4",
+    "8.7",
+    "8.8",
+    "8.8",
+    "8.8",
+    "9.0",
+    "9.0",
+    "9.0",
+    "9.1",
+    "9.2",
+    "8.9",
+    "6.3",
+    "7.0",
+]
 
 
 def probe_ptx(target, isa, number):
@@ -84,7 +102,9 @@ PTX_CHANGES = {
     "unresolved": in_kernel(".extern .func helper();", "call.uni helper, ();"),
     "only declared": in_kernel(".func helper();", "call.uni helper, ();"),
     "unresolved in dead code": before_kernel(".extern .func helper();\n.func dead() { call.uni helper, (); ret; }"),
-    "defined later": lambda ptx: in_kernel(".func helper();", "call.uni helper, ();")(ptx) + ".func helper() { ret; }\n",
+    "defined later": lambda ptx: (
+        in_kernel(".func helper();", "call.uni helper, ();")(ptx) + ".func helper() { ret; }\n"
+    ),
     "extern variable": in_kernel(".extern .global .u32 other;", "st.global.u32 [other], %t;"),
     "dynamic shared": before_kernel(".extern .shared .align 4 .b8 room[];"),
     "4352 bytes": before_kernel(".entry big(.param .align 4 .b8 p[4352]) { ret; }"),
@@ -101,7 +121,12 @@ def probe_cubin(target, number, options):
             source = PTX_CHANGES["unresolved"](source)
         Path(folder, "k.ptx").write_text(source)
         flags = {"": [], "debug": ["-lineinfo"], "relocatable": ["-c"], "unresolved": ["-c"]}[options]
-        subprocess.run(["ptxas", f"-arch=sm_{target}", *flags, "k.ptx", "-o", "k.cubin"], cwd=folder, check=True, capture_output=True)
+        subprocess.run(
+            ["ptxas", f"-arch=sm_{target}", *flags, "k.ptx", "-o", "k.cubin"],
+            cwd=folder,
+            check=True,
+            capture_output=True,
+        )
         return Path(folder, "k.cubin").read_bytes()
 
 

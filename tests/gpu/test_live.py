@@ -2,8 +2,9 @@
 
 import json
 
-from support import driver
 from support.workspace import BUILD, KERNEL, MODULES, ROOT, Workspace, needs_nvcc
+
+from support import driver
 
 
 @driver.needs_gpu
@@ -13,7 +14,9 @@ class LiveMachine(Workspace):
     bad = MODULES / "cubin-cuda12.0-sm50.cubin"
 
     def test_machine_agrees_with_nvidia_smi(self):
-        name, version = self.sh("nvidia-smi --query-gpu=name,driver_version --format=csv,noheader -i 0").strip().split(", ")
+        name, version = (
+            self.sh("nvidia-smi --query-gpu=name,driver_version --format=csv,noheader -i 0").strip().split(", ")
+        )
         profile = self.report("machine")
         self.assertEqual(profile["gpus"][0], {"name": name, "target": f"sm_{driver.capability()}"})
         self.assertEqual(profile["driver"], version)
@@ -47,4 +50,9 @@ class LiveMachine(Workspace):
         output = self.sh(f"{BUILD}/examples/compile_and_launch")
         self.assertIn("error[kernel-arguments]", output)
         self.assertIn("the kernel stored 10", output)
-        self.assertIn("loads", self.sh(f"python3 {ROOT}/examples/preflight.py {self.good} H100", ABICHECK_LIBRARY=f"{BUILD}/libabicheck.so"))
+        self.assertIn(
+            "loads",
+            self.sh(
+                f"python3 {ROOT}/examples/preflight.py {self.good} H100", ABICHECK_LIBRARY=f"{BUILD}/libabicheck.so"
+            ),
+        )

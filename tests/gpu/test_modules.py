@@ -22,7 +22,14 @@ class RandomModules(Workspace):
         paths = {"PYTHONPATH": f"{ROOT}/tests:{ROOT}/examples", "ABICHECK_LIBRARY": str(BUILD / "libabicheck.so")}
         done = 0
         while done < count:
-            command = [sys.executable, "-B", str(Path(__file__).with_name("random_modules.py")), str(seed), str(done), str(count)]
+            command = [
+                sys.executable,
+                "-B",
+                str(Path(__file__).with_name("random_modules.py")),
+                str(seed),
+                str(done),
+                str(count),
+            ]
             worker = self.attempt(command, CUDA_CACHE_DISABLE="1", **paths, **variables)
             lines = [json.loads(line) for line in worker.stdout.splitlines()]
             self.assertTrue(worker.returncode == 0 or (worker.returncode < 0 and len(lines) % 2), worker.stderr)

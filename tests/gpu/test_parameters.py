@@ -2,17 +2,35 @@
 
 import random
 
-from support import driver
 from support.workspace import Workspace, needs_nvcc
 
-TYPES = ["bool", "char", "short", "int", "long", "float", "double", "void*", "float2", "float3", "float4", "double2", "char3", "__int128"]
+from support import driver
+
+TYPES = [
+    "bool",
+    "char",
+    "short",
+    "int",
+    "long",
+    "float",
+    "double",
+    "void*",
+    "float2",
+    "float3",
+    "float4",
+    "double2",
+    "char3",
+    "__int128",
+]
 
 
 def random_source(rng, count):
     lines, types = [], list(TYPES) * 4
     for index in range(60):
         alignment = rng.choice(["", "", "", "alignas(16)", "alignas(32)", "alignas(64)", "alignas(128)"])
-        members = "".join(f"{rng.choice(TYPES)} m{n}[{rng.choice([1, 1, 2, 3, 5, 40, 100])}];" for n in range(rng.randrange(4)))
+        members = "".join(
+            f"{rng.choice(TYPES)} m{n}[{rng.choice([1, 1, 2, 3, 5, 40, 100])}];" for n in range(rng.randrange(4))
+        )
         lines.append(f"struct {alignment} S{index} {{ {members} }};")
         types.append(f"S{index}")
     for index in range(count):
@@ -36,5 +54,7 @@ class RandomKernels(Workspace):
             self.assertEqual(len(kernels), count)
             for kernel in kernels:
                 said = [[each["offset"], each["size"]] for each in kernel["parameters"]]
-                self.assertEqual(said, driver.parameters(driver.function(module, kernel["name"])), f"{name} {kernel['name']}")
+                self.assertEqual(
+                    said, driver.parameters(driver.function(module, kernel["name"])), f"{name} {kernel['name']}"
+                )
             print(f"{count} kernels agree in {name}")

@@ -6,8 +6,34 @@ import re
 from support.device_code import ptx
 from support.workspace import Workspace
 
-TYPES = ["char", "unsigned short", "int", "long", "unsigned long long", "float", "double", "long double", "_Bool", "void *", "size_t", "ptrdiff_t", "wchar_t", "int64_t", "uint8_t", "uintptr_t"]
-TRIPLES = ["i386-linux-gnu", "x86_64-linux-gnu", "aarch64-linux-gnu", "arm-linux-gnueabihf", "i686-pc-windows-msvc", "x86_64-pc-windows-msvc", "i386-apple-macos10.6", "arm64-apple-macos11"]
+TYPES = [
+    "char",
+    "unsigned short",
+    "int",
+    "long",
+    "unsigned long long",
+    "float",
+    "double",
+    "long double",
+    "_Bool",
+    "void *",
+    "size_t",
+    "ptrdiff_t",
+    "wchar_t",
+    "int64_t",
+    "uint8_t",
+    "uintptr_t",
+]
+TRIPLES = [
+    "i386-linux-gnu",
+    "x86_64-linux-gnu",
+    "aarch64-linux-gnu",
+    "arm-linux-gnueabihf",
+    "i686-pc-windows-msvc",
+    "x86_64-pc-windows-msvc",
+    "i386-apple-macos10.6",
+    "arm64-apple-macos11",
+]
 
 
 class RandomSignatures(Workspace):
@@ -24,6 +50,24 @@ class RandomSignatures(Workspace):
             for number, types in enumerate(signatures):
                 expected = re.findall(r"i32 (\d+)", re.search(rf"@v{number} = .*\[i32 -1(.*)\]", listing)[1])
                 # The kernel takes nothing, so the finding lays the host's arguments out.
-                finding = self.assert_finds(["preflight", "k.ptx", "--gpu", "A100", "--host", triple, "--kernel", "probe", "--signature", ", ".join(types)], "kernel-arguments")
-                said = [value for row in finding["evidence"][1:] for value in re.search(r"offset (\d+) +size (\d+)", row["text"]).groups()]
+                finding = self.assert_finds(
+                    [
+                        "preflight",
+                        "k.ptx",
+                        "--gpu",
+                        "A100",
+                        "--host",
+                        triple,
+                        "--kernel",
+                        "probe",
+                        "--signature",
+                        ", ".join(types),
+                    ],
+                    "kernel-arguments",
+                )
+                said = [
+                    value
+                    for row in finding["evidence"][1:]
+                    for value in re.search(r"offset (\d+) +size (\d+)", row["text"]).groups()
+                ]
                 self.assertEqual(said, expected, f"{triple}: {types}")

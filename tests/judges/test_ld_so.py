@@ -22,7 +22,9 @@ class RandomGraphs(Workspace):
         calls = "".join(f"{rng.choice(['', '', f'.weak f{each}'])}\ncall f{each}@PLT\n" for each in needs)
         own = "" if number is None or rng.random() < 0.12 else f".globl f{number}\nf{number}:\n"
         self.write(f"{out}.s", f".globl _start\n_start: mov $60, %eax\nxor %edi, %edi\nsyscall\n{own}{calls}")
-        return f"as {out}.s -o {out}.o; ld {out}.o -o {out} --allow-shlib-undefined {flags} " + " ".join(f"ideal/{NAMES[each]}" for each in needs)
+        return f"as {out}.s -o {out}.o; ld {out}.o -o {out} --allow-shlib-undefined {flags} " + " ".join(
+            f"ideal/{NAMES[each]}" for each in needs
+        )
 
     def build(self, rng, root):
         commands = []
@@ -35,8 +37,22 @@ class RandomGraphs(Workspace):
                     commands.append(f"mkdir -p {root}/{folder}; ln -s ../a/{name} {out}")
                 elif kind < 0.8:
                     version = rng.choice(["V1"] * 7 + ["V0"])
-                    commands.append(self.link(rng, out, number, f"-shared -soname {name} --version-script {version} {self.search_flags(rng, '../')}"))
-        commands.append(self.link(rng, f"{root}/app", None, f"-pie --dynamic-linker /lib64/ld-linux-x86-64.so.2 {self.search_flags(rng, '')}"))
+                    commands.append(
+                        self.link(
+                            rng,
+                            out,
+                            number,
+                            f"-shared -soname {name} --version-script {version} {self.search_flags(rng, '../')}",
+                        )
+                    )
+        commands.append(
+            self.link(
+                rng,
+                f"{root}/app",
+                None,
+                f"-pie --dynamic-linker /lib64/ld-linux-x86-64.so.2 {self.search_flags(rng, '')}",
+            )
+        )
         self.sh("\n".join(commands))
 
     def test_same_files_and_failures(self):
@@ -49,17 +65,36 @@ class RandomGraphs(Workspace):
         for seed in range(int(os.environ.get("ABICHECK_GRAPHS", "80"))):
             rng = random.Random(seed)
             self.build(rng, seed)
-            variables = {"LD_LIBRARY_PATH": ":".join(f"{seed}/{folder}" for folder in rng.sample(FOLDERS, rng.randrange(3)))}
+            variables = {
+                "LD_LIBRARY_PATH": ":".join(f"{seed}/{folder}" for folder in rng.sample(FOLDERS, rng.randrange(3)))
+            }
             real = self.attempt([f"{seed}/app"], LD_BIND_NOW="1", **variables)
             report = self.report(f"{seed}/app --gpu none", **variables)
-            self.assertEqual(report["status"], int(real.returncode != 0), f"seed {seed}: {real.stderr} {report['findings']}")
-            expected = {"missing-library", "arch-conflict"} if "loading shared libraries" in real.stderr else {"missing-symbol"}
-            self.assertTrue(real.returncode == 0 or expected & {each["rule"] for each in report["findings"]}, f"seed {seed}: {real.stderr}")
+            self.assertEqual(
+                report["status"], int(real.returncode != 0), f"seed {seed}: {real.stderr} {report['findings']}"
+            )
+            expected = (
+                {"missing-library", "arch-conflict"}
+                if "loading shared libraries" in real.stderr
+                else {"missing-symbol"}
+            )
+            self.assertTrue(
+                real.returncode == 0 or expected & {each["rule"] for each in report["findings"]},
+                f"seed {seed}: {real.stderr}",
+            )
             trace = self.attempt([f"{seed}/app"], LD_TRACE_LOADED_OBJECTS="1", **variables).stdout
             if "not found\n" not in trace:
                 (entry,) = self.report(f"inspect --libraries {seed}/app", **variables)["entry_points"]
-                chosen = [os.path.normpath(self.folder / each["path"]) for each in entry["libraries"] if "libt" in each["name"]]
-                self.assertEqual(chosen, [os.path.normpath(self.folder / path) for path in re.findall(r"libt\d.so => (\S+)", trace)], f"seed {seed}")
+                chosen = [
+                    os.path.normpath(self.folder / each["path"])
+                    for each in entry["libraries"]
+                    if "libt" in each["name"]
+                ]
+                self.assertEqual(
+                    chosen,
+                    [os.path.normpath(self.folder / path) for path in re.findall(r"libt\d.so => (\S+)", trace)],
+                    f"seed {seed}",
+                )
             outcomes.append("runs" if real.returncode == 0 else min(expected))
         print({outcome: outcomes.count(outcome) for outcome in sorted(set(outcomes))})
         self.assertEqual(len(set(outcomes)), 3)

@@ -17,12 +17,26 @@ class Wine(Workspace):
             "absent": lambda: None,
             "on PATH": lambda: self.windows("path/work.dll", EXPORTED),
             "32-bit": lambda: self.windows("bin/work.dll", EXPORTED, arch="i686"),
-            "32-bit, then PATH": lambda: (self.windows("bin/work.dll", EXPORTED, arch="i686"), self.windows("path/work.dll", EXPORTED)),
-            "no export, then PATH": lambda: (self.windows("bin/work.dll", "__declspec(dllexport) int other;"), self.windows("path/work.dll", EXPORTED)),
-            "forwarded": lambda: (self.windows("bin/work.dll", "int x;", "/export:work=inner.work"), self.windows("path/inner.dll", EXPORTED)),
+            "32-bit, then PATH": lambda: (
+                self.windows("bin/work.dll", EXPORTED, arch="i686"),
+                self.windows("path/work.dll", EXPORTED),
+            ),
+            "no export, then PATH": lambda: (
+                self.windows("bin/work.dll", "__declspec(dllexport) int other;"),
+                self.windows("path/work.dll", EXPORTED),
+            ),
+            "forwarded": lambda: (
+                self.windows("bin/work.dll", "int x;", "/export:work=inner.work"),
+                self.windows("path/inner.dll", EXPORTED),
+            ),
             "forwarded to nothing": lambda: self.windows("bin/work.dll", "int x;", "/export:work=inner.work"),
         }
-        wine = {"WINEPREFIX": str(self.folder / "prefix"), "WINEDEBUG": "-all", "WINEPATH": f"Z:{self.folder}/path", "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe="}
+        wine = {
+            "WINEPREFIX": str(self.folder / "prefix"),
+            "WINEDEBUG": "-all",
+            "WINEPATH": f"Z:{self.folder}/path",
+            "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe=",
+        }
         self.addCleanup(self.attempt, "wineserver -k; wineserver -w", **wine)
         self.windows("build/work.dll", EXPORTED)
         self.windows("build/app.exe", "int work(void); int main(void) { return work() + 42; }", "build/work.lib")

@@ -8,12 +8,23 @@ from support.workspace import ROOT, Workspace
 
 class Docs(Workspace):
     def test_the_rule_reference_is_current(self):
-        self.assertTrue((ROOT / "docs/rules.md").read_text().endswith(self.sh("abicheck explain rules --format markdown")), "see docs/architecture.md")
+        self.assertTrue(
+            (ROOT / "docs/rules.md").read_text().endswith(self.sh("abicheck explain rules --format markdown")),
+            "see docs/architecture.md",
+        )
 
     def test_every_option_is_documented(self):
-        options = set(re.findall(r"^ +(--[a-z-]+)", self.sh("for c in check inspect preflight machine explain; do abicheck $c --help; done"), re.MULTILINE))
+        options = set(
+            re.findall(
+                r"^ +(--[a-z-]+)",
+                self.sh("for c in check inspect preflight machine explain; do abicheck $c --help; done"),
+                re.MULTILINE,
+            )
+        )
         for page in ("docs/commands.md", "packaging/abicheck.1"):
-            self.assertEqual(options - set(re.findall(r"--[a-z-]+", (ROOT / page).read_text().replace("\\-", "-"))), set(), page)
+            self.assertEqual(
+                options - set(re.findall(r"--[a-z-]+", (ROOT / page).read_text().replace("\\-", "-"))), set(), page
+            )
 
     def test_each_rule_s_examples(self):
         files = re.search(r"```sh\n(.*?)```", (ROOT / "docs/rules.md").read_text(), re.DOTALL)[1]

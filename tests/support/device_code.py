@@ -40,7 +40,12 @@ def cubin(target=80, kernels=("probe",), toolkit=129, sizes=(8,), variables=(), 
         offset = -(-offset // min(size & -size, 8)) * min(size & -size, 8)
         info += struct.pack("<BBHIHHI", 4, 0x17, 12, 0, ordinal, offset, size << 18)
         offset += size
-    sections = [(".shstrtab", 3, 0, None), (".strtab", 3, 0, strings), (".symtab", 2, 2, symbols), (".text", 1, 0, bytes(padding))]
+    sections = [
+        (".shstrtab", 3, 0, None),
+        (".strtab", 3, 0, strings),
+        (".symtab", 2, 2, symbols),
+        (".text", 1, 0, bytes(padding)),
+    ]
     sections += [(f".nv.info.{name}", 0x70000000, 3, info) for name in kernels]
     section_names = b"\0" + b"".join(section[0].encode() + b"\0" for section in sections)
     body, table, at = b"", bytes(64), 1
@@ -52,7 +57,9 @@ def cubin(target=80, kernels=("probe",), toolkit=129, sizes=(8,), variables=(), 
     number, suffix = split_target(target)
     flags = number | number << 16 | 0x500 | 0x800 * (suffix == "a")
     header = b"\x7fELF\2\1\1\x33\7".ljust(16, b"\0")
-    header += struct.pack("<HHIQQQIHHHHHH", 2, 190, toolkit, 0, 0, 64 + len(body), flags, 64, 56, 0, 64, len(sections) + 1, 1)
+    header += struct.pack(
+        "<HHIQQQIHHHHHH", 2, 190, toolkit, 0, 0, 64 + len(body), flags, 64, 56, 0, 64, len(sections) + 1, 1
+    )
     return header + body + table
 
 

@@ -66,6 +66,8 @@ def load_and_probe(image):
 def parameters(kernel):
     layout = []
     offset, size = ctypes.c_size_t(), ctypes.c_size_t()
-    while not library().cuFuncGetParamInfo(kernel, ctypes.c_size_t(len(layout)), ctypes.byref(offset), ctypes.byref(size)):
+    while not library().cuFuncGetParamInfo(
+        kernel, ctypes.c_size_t(len(layout)), ctypes.byref(offset), ctypes.byref(size)
+    ):
         layout.append([offset.value, size.value])
     return layout

@@ -49,7 +49,17 @@ class Workspace(unittest.TestCase):
     def attempt(self, command, source="", timeout=600, **variables):
         arguments = ["bash", "-ec", command] if isinstance(command, str) else command
         environment = self.environment | variables
-        return subprocess.run(arguments, cwd=self.folder, input=source, env=environment, capture_output=True, text=True, errors="replace", timeout=timeout, check=False)
+        return subprocess.run(
+            arguments,
+            cwd=self.folder,
+            input=source,
+            env=environment,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=timeout,
+            check=False,
+        )
 
     def sh(self, command, source="", **variables):
         done = self.attempt(command, source, **variables)
@@ -75,7 +85,9 @@ class Workspace(unittest.TestCase):
 
     def mac(self, out, source, flags="", arch="x86_64"):
         self.cross(f"{out}.tmp", f"{arch}-apple-macos11", source)
-        self.sh(f"ld64.lld-19 -arch {arch} -platform_version macos 11.0 11.0 -U dyld_stub_binder {out}.tmp -o {out} {flags}; rm {out}.tmp")
+        self.sh(
+            f"ld64.lld-19 -arch {arch} -platform_version macos 11.0 11.0 -U dyld_stub_binder {out}.tmp -o {out} {flags}; rm {out}.tmp"
+        )
 
     def nvcc(self, out, flags, source=KERNEL):
         self.write(f"{out}.cu", source)
