@@ -1,7 +1,9 @@
 """Times whole commands, with their peak memory."""
 
 import os
+import shutil
 import statistics
+import subprocess
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -21,29 +23,35 @@ class Timing(NamedTuple):
         return f"{self.seconds:.2f} s" if self.seconds >= 1 else f"{self.seconds * 1000:.1f} ms"
 
 
-def run_once(commands: Sequence[Command]) -> Timing:
+def run_once(commands: Sequence[Command]) -> float:
     """Runs the commands one after another. Their output is thrown away."""
     silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
-    peak, start = 0, time.perf_counter()
+    start = time.perf_counter()
     for command in commands:
         words = [str(word) for word in command]
-        _, status, usage = os.wait4(os.posix_spawnp(words[0], words, os.environ, file_actions=silence), 0)
+        _, status = os.waitpid(os.posix_spawnp(words[0], words, os.environ, file_actions=silence), 0)
         if words[0] == PROGRAM and os.waitstatus_to_exitcode(status) not in (0, 1):
             raise SystemExit(f"could not check: {' '.join(words)}")
-        peak = max(peak, usage.ru_maxrss)
-    return Timing(time.perf_counter() - start, peak / 1024)
+    return time.perf_counter() - start
+
+
+def peak_megabytes(command: Command) -> float:
+    """From GNU time: a child of this process would start with this process's own peak."""
+    if command[0] != PROGRAM or not shutil.which("time"):
+        return float("nan")
+    done = subprocess.run(
+        ["time", "-f", "%M", *command], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False
+    )
+    return int(done.stderr.split()[-1]) / 1024
 
 
 def measure(commands: Sequence[Command], prepare: Callable[[], object] = lambda: None, budget: float = 2) -> Timing:
-    """The median of as many runs as fit the budget, after one that is not counted unless it alone takes 20 s."""
-    prepare()
-    runs = [run_once(commands)]
-    if runs[0].seconds < 20:
-        runs.clear()
-    while not runs or (sum(run.seconds for run in runs) < budget and len(runs) < 200):
+    """The median of as many runs as fit the budget, after one that warms the cache."""
+    runs: list[float] = []
+    while len(runs) < 2 or (sum(runs[1:]) < budget and len(runs) < 200):
         prepare()
         runs.append(run_once(commands))
-    return Timing(statistics.median(run.seconds for run in runs), max(run.megabytes for run in runs))
+    return Timing(statistics.median(runs[1:]), peak_megabytes(commands[0]))
 
 
 def evict(path: Path) -> None:

@@ -16,6 +16,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-maybe-uninitialized)
   # objcopy cannot hide a "unique" symbol in the static library, and one would pin the shared library in memory.
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-gnu-unique>)
+else()
+  # libstdc++ 12's stable_sort calls a function that it has itself deprecated.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 if(ABICHECK_WERROR)
   add_compile_options(-Werror)

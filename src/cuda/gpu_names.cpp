@@ -127,6 +127,11 @@ Gpu parseGpu(std::string_view text) {
       matches.push_back({row.capability, std::string(words == typed ? name : text)});
     }
   }
+  // "5090" is nearer in spelling to "K520" than to "RTX 5090".
+  if (const std::string* whole =
+          findIf(known, [&](const std::string& name) { return name.ends_with(format(" {}", text)); });
+      whole && matches.empty())
+    throwUsage(format("unknown GPU \"{}\". Did you mean \"{}\"?", text, *whole));
   if (matches.empty())
     throwUsage(format("unknown GPU \"{}\".{} A compute capability such as sm_86 always works: "
                       "`nvidia-smi --query-gpu=compute_cap --format=csv` prints it.",

@@ -21,7 +21,6 @@ std::span<const Release> releases();
 
 /// From 12.0, toolkits build no 32-bit code.
 constexpr Toolkit firstToolkitWithout32Bit{12, 0};
-constexpr Toolkit lastToolkitForMacOs{10, 2};
 /// zstd payloads need this release's driver, even within CUDA 12.
 constexpr Toolkit firstDriverWithZstd{12, 4};
 

@@ -4,6 +4,7 @@
 #include "support/collections.h"
 #include "support/parallel.h"
 
+#include <ranges>
 #include <set>
 
 namespace abicheck {
@@ -53,32 +54,61 @@ public:
     }
   }
 
-  Troubles result() && { return std::move(result_); }
+  /// Devices on which the same modules meet the same obstacle become one trouble.
+  Troubles result() && {
+    const auto keyOf = [](const Trouble& trouble) {
+      return std::tuple(trouble.obstacle, trouble.severity, trouble.isSelfCheck,
+                        mapped(trouble.units, &UnitVerdict::unit));
+    };
+    Troubles joined{.oldestDriver = result_.oldestDriver};
+    std::map<decltype(keyOf({})), std::size_t> indexOf;
+    std::set<int> failing;
+    for (Trouble& trouble : result_.list) {
+      if (trouble.severity == Severity::Error)
+        failing.insert(trouble.devices[0].gpu.capability);
+      const auto [entry, isNew] = indexOf.try_emplace(keyOf(trouble), joined.list.size());
+      if (isNew) {
+        joined.list.push_back(std::move(trouble));
+        continue;
+      }
+      appendAll(joined.list[entry->second].devices, trouble.devices);
+      appendAll(joined.list[entry->second].machines, trouble.machines);
+    }
+    for (Trouble& trouble : joined.list) {
+      sortUnique(trouble.machines);
+      trouble.toAdd =
+          trouble.severity == Severity::Error ? std::vector(failing.begin(), failing.end()) : trouble.capabilities();
+    }
+    return joined;
+  }
 
 private:
   void add(const Assessment& assessment, const UnitVerdict& unit, Severity severity, const Device& device,
            std::span<const std::size_t> machines, bool isSelfCheck) {
     const Obstacle obstacle = unit.verdict.obstacle;
-    Trouble* trouble = findIf(result_.list, [&](const Trouble& each) {
-      return each.obstacle == obstacle && each.severity == severity && each.isSelfCheck == isSelfCheck;
-    });
-    if (!trouble)
-      trouble = &result_.list.emplace_back(
-          Trouble{.code = &code_, .obstacle = obstacle, .severity = severity, .isSelfCheck = isSelfCheck});
-    if (trouble->devices.empty() || trouble->devices.back() != device) {
-      trouble->devices.push_back(device);
-      appendAll(trouble->machines, machines);
-      sortUnique(trouble->machines);
-      trouble->keptAlive.push_back(assessment.found);
+    for (Trouble& trouble : std::views::reverse(result_.list)) {
+      if (trouble.devices[0] != device || trouble.isSelfCheck != isSelfCheck)
+        break;
+      if (trouble.obstacle == obstacle && trouble.severity == severity) {
+        trouble.units.push_back(unit);
+        return;
+      }
     }
-    if (listed_.emplace(trouble - result_.list.data(), unit.unit).second)
-      trouble->units.push_back(unit);
+    result_.list.push_back({&code_,
+                            obstacle,
+                            severity,
+                            {device},
+                            {machines.begin(), machines.end()},
+                            {unit},
+                            {},
+                            isSelfCheck,
+                            assessment.found});
   }
 
   const DeviceCode& code_;
   const Contents& contents_;
+  /// One trouble for each device, until `result` joins them.
   Troubles result_;
-  std::set<std::pair<std::ptrdiff_t, const Unit*>> listed_;
 };
 
 } // namespace

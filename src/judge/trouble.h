@@ -17,9 +17,11 @@ struct Trouble {
   std::vector<std::size_t> machines;
   /// Each once.
   std::vector<UnitVerdict> units;
+  /// The capabilities that a fix should add: for an error, all on which the file has one.
+  std::vector<int> toAdd;
   /// No GPU was given, so `devices` are those that the file itself is built for.
   bool isSelfCheck = false;
-  std::vector<std::shared_ptr<const Module>> keptAlive;
+  std::shared_ptr<const Module> keptAlive;
 
   const UnitVerdict& first() const { return units.front(); }
   /// "H100 (sm_90) and T4 (sm_75)".

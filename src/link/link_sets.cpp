@@ -71,14 +71,24 @@ const LinkSets::Index& LinkSets::definitions() const {
   });
 }
 
-std::vector<const Binary*> LinkSets::definersOf(std::string_view name) const {
+std::span<const Binary* const> LinkSets::objectsDefining(std::string_view name) const {
   const auto found = definitions().find(name);
-  std::vector<const Binary*> definers = found == definitions().end() ? std::vector<const Binary*>() : found->second;
+  return found == definitions().end() ? std::span<const Binary* const>() : found->second;
+}
+
+std::vector<const Binary*> LinkSets::librariesDefining(std::string_view name) const {
+  const auto& tables = libraryTables_.get(
+      [&] { return parallelMapped(libraries_, [](const Binary* library) { return &symbolsOf(*library); }); });
+  std::vector<const Binary*> definers;
   const HashedName hashed(name);
-  for (const Binary* library : libraries_)
-    if (symbolsOf(*library).anyDefinition(hashed, [](const Symbol&) { return true; }))
-      definers.push_back(library);
+  for (std::size_t index = 0; index < tables.size(); ++index)
+    if (tables[index]->mayDefine(hashed) && tables[index]->defines(name))
+      definers.push_back(libraries_[index]);
   return definers;
+}
+
+bool LinkSets::isDefined(std::string_view name) const {
+  return !objectsDefining(name).empty() || isStandard(name) || !librariesDefining(name).empty();
 }
 
 bool LinkSets::isStandard(std::string_view name) const {
@@ -101,26 +111,33 @@ std::vector<LinkConflict> LinkSets::conflictsBySymbol(const Fits& fits) const {
       if (!symbol.weak)
         users[symbol.name].push_back(object);
   const std::vector<const Index::value_type*> needs = mapped(users, [](const auto& entry) { return &entry; });
+  // Both are filled in parallel, so they must not be first asked for inside the loop.
   definitions();
+  librariesDefining("");
   std::vector<LinkConflict> conflicts = parallelGathered(needs, [&](const Index::value_type* need) {
-    const auto& [name, needers] = *need;
+    const std::string_view name = need->first;
+    const std::vector<const Binary*>& needers = need->second;
     std::vector<LinkConflict> found;
-    const std::vector<const Binary*> definers = definersOf(name);
+    std::vector<const Binary*> definers;
+    appendAll(definers, objectsDefining(name));
+    const auto isSatisfied = [&](const Binary* user) {
+      return findIf(definers, [&](const Binary* definer) {
+               return definer->abi.os == user->abi.os && fits(*user, *definer);
+             }) != nullptr;
+    };
+    if (std::ranges::all_of(needers, isSatisfied) || isStandard(name))
+      return found;
+    appendAll(definers, librariesDefining(name));
     for (const Binary* user : needers) {
       const Binary* nearest = nullptr;
-      for (const Binary* definer : definers) {
-        if (definer->abi.os == user->abi.os && fits(*user, *definer)) {
-          nearest = nullptr;
-          break;
-        }
+      for (const Binary* definer : isSatisfied(user) ? std::span<const Binary* const>() : definers)
         if (definer->abi.os == user->abi.os && (!nearest || closeness(*user, *definer) > closeness(*user, *nearest)))
           nearest = definer;
-      }
       // A definition that lies nearer to a user that it fits is part of another, complete build.
       const auto ownsIt = [&](const Binary* other) {
         return fits(*other, *nearest) && closeness(*other, *nearest) > closeness(*user, *nearest);
       };
-      if (nearest && !findIf(needers, ownsIt) && !isStandard(name))
+      if (nearest && !findIf(needers, ownsIt))
         found.push_back({nearest, user,
                          format("{} needs {}, which only {} defines", user->path(), demangle(name), nearest->path())});
     }

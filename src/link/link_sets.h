@@ -29,10 +29,10 @@ public:
   /// Loose objects and archive members.
   const std::vector<const Binary*>& objects() const { return objects_; }
   const std::vector<LinkCommand>& commands() const;
-  /// The checked objects and libraries that define `name`, weakly or not.
-  std::vector<const Binary*> definersOf(std::string_view name) const;
-  /// Whether the C or C++ runtime has it, so that a definition in the tree is no evidence.
-  bool isStandard(std::string_view name) const;
+  /// Weakly or not.
+  std::span<const Binary* const> objectsDefining(std::string_view name) const;
+  /// By a checked file, or by the C or C++ runtime.
+  bool isDefined(std::string_view name) const;
 
   /// From archives, link commands, and symbols that only a file that does not fit defines.
   std::vector<LinkConflict> conflicts(const Fits& fits) const;
@@ -41,6 +41,9 @@ private:
   using Index = std::unordered_map<std::string_view, std::vector<const Binary*>>;
 
   const Index& definitions() const;
+  std::vector<const Binary*> librariesDefining(std::string_view name) const;
+  /// Whether the C or C++ runtime has it, so that a definition in the tree is no evidence.
+  bool isStandard(std::string_view name) const;
   std::vector<LinkConflict> conflictsBySymbol(const Fits& fits) const;
 
   const Loader& loader_;
@@ -48,6 +51,7 @@ private:
   std::vector<const Binary*> libraries_;
   Lazy<std::vector<LinkCommand>> commands_;
   Lazy<Index> definitions_;
+  Lazy<std::vector<const SymbolTable*>> libraryTables_;
   Lazy<std::vector<const Binary*>> runtimes_;
 };
 

@@ -54,6 +54,12 @@ bool isMachineNeutral(const COFFObjectFile& object) {
   return has(CLR_RUNTIME_HEADER) && object.getMachine() == IMAGE_FILE_MACHINE_I386 && !has(EXPORT_TABLE);
 }
 
+/// `objcopy --only-keep-debug` keeps the headers of the code, and none of its bytes.
+bool isSplitDebugFile(const COFFObjectFile& object) {
+  const auto* first = object.getNumberOfSections() == 0 ? nullptr : object.getCOFFSection(*object.section_begin());
+  return first && llvm::StringRef(first->Name, 5) == ".text" && first->VirtualSize != 0 && first->SizeOfRawData == 0;
+}
+
 } // namespace
 
 void readCoff(Binary& binary) {
@@ -61,7 +67,7 @@ void readCoff(Binary& binary) {
   binary.format = input.mapping().text().starts_with("MZ") ? Format::Pe : Format::Coff;
   const auto object = open(input);
   binary.abi = abiOf(object->getMachine());
-  if (binary.abi.pointerBits == 0 || isMachineNeutral(*object))
+  if (binary.abi.pointerBits == 0 || isMachineNeutral(*object) || isSplitDebugFile(*object))
     return;
   if (binary.format == Format::Coff)
     binary.role = Role::Object;

@@ -81,9 +81,7 @@ Findings checkObjects(const Context& context) {
         own.emplace_back(object, symbol.name);
     return own;
   });
-  std::erase_if(uses, [&](const Use& use) {
-    return !context.linkSets.definersOf(use.second).empty() || context.linkSets.isStandard(use.second);
-  });
+  std::erase_if(uses, [&](const Use& use) { return context.linkSets.isDefined(use.second); });
   return findTwins(context, uses, context.inventory.binaries());
 }
 

@@ -119,8 +119,7 @@ std::vector<std::string> addTargetsFixes(const Trouble& trouble, const TroubleFa
         facts.contents.counts(module))
       targets.add(module);
   }
-  return retargetFixes(build, *first.best.binary, std::move(targets), trouble.capabilities(),
-                       likelyToolkit(*first.best.module));
+  return retargetFixes(build, *first.best.binary, std::move(targets), trouble.toAdd, likelyToolkit(*first.best.module));
 }
 
 } // namespace abicheck

@@ -121,7 +121,8 @@ void checkObjects(const Context& context, Findings& findings) {
   for (const Binary* object : context.linkSets.objects()) {
     const Symbol* symbol = registrationOf(*object);
     anySeparable |= symbol != nullptr;
-    if (const auto definers = symbol ? context.linkSets.definersOf(symbol->name) : std::vector<const Binary*>();
+    if (const auto definers =
+            symbol ? context.linkSets.objectsDefining(symbol->name) : std::span<const Binary* const>();
         definers.size() == 1)
       checkLinkerAge(*object, *definers[0], findings);
   }

@@ -26,14 +26,13 @@ Findings describeNvrtcVersion(const std::string& user, Toolkit nvrtc, const Devi
   Findings findings;
   const auto warn = [&](std::string_view problem, std::string cause, std::string symptom,
                         std::vector<std::string> fixes) {
-    findings.push_back(
-        {.rule = "nvrtc-version",
-         .severity = Severity::Warning,
-         .path = user,
-         .message = format("{} is compiled or compiles through NVRTC {}, which {}", user, nvrtc.str(), problem),
-         .cause = std::move(cause),
-         .symptom = std::move(symptom),
-         .fixes = std::move(fixes)});
+    findings.push_back({.rule = "nvrtc-version",
+                        .severity = Severity::Warning,
+                        .path = user,
+                        .message = format("{} relies on NVRTC {}, which {}", user, nvrtc.str(), problem),
+                        .cause = std::move(cause),
+                        .symptom = std::move(symptom),
+                        .fixes = std::move(fixes)});
   };
   if (const auto& driver = device.driver;
       driver && !isNewerThanTables(*driver) && newestIsa(driverOf(nvrtc)) > newestIsa(*driver)) {

@@ -28,9 +28,14 @@ public:
   Finding describe(const Verdict& verdict, Severity severity) const {
     const Unit& unit = code_.units[0];
     const Contents contents;
-    return describeTrouble(
-        {&code_, verdict.obstacle, severity, {request_.device}, {}, {{&unit, unit.alternatives[0], verdict}}},
-        {contents, [&](const Binary&) { return build(); }});
+    return describeTrouble({&code_,
+                            verdict.obstacle,
+                            severity,
+                            {request_.device},
+                            {},
+                            {{&unit, unit.alternatives[0], verdict}},
+                            {request_.device.gpu.capability}},
+                           {contents, [&](const Binary&) { return build(); }});
   }
 
 private:

@@ -3,17 +3,22 @@
 #include "rules/table.h"
 #include "support/collections.h"
 #include "support/parallel.h"
+#include "support/paths.h"
 
 #include <set>
 
 namespace abicheck {
 namespace {
 
-/// "libbnb_cuda118.so" and "libbnb_cuda124.so" give the same text. Empty for a path that names no such version.
+/// "libk_cuda118.so" and "libk_cuda124.so" give the same text, as do "cu11/libk.so" and "cu12/libk.so". Folders such
+/// as "build-cuda11" do not count: those are separate builds. Empty for a path that names no such version.
 std::string variantKey(std::string_view path) {
   constexpr std::string_view marks[] = {"cu", "cuda", "cuda_", "cuda-", "cuda_v", "-python", "-python."};
-  std::string key;
-  for (const char c : path)
+  const std::string_view parent = fileName(folderOf(path));
+  const std::size_t start =
+      parent.starts_with("cu") ? folderOf(path).size() - parent.size() : path.size() - fileName(path).size();
+  std::string key(path.substr(0, start));
+  for (const char c : path.substr(start))
     if (!isDigit(c) || !findIf(marks, [&](std::string_view mark) { return key.ends_with(mark); }))
       key += c;
   return key.size() == path.size() ? "" : key;

@@ -116,16 +116,18 @@ private:
     return true;
   }
 
-  static const TypeLayout* deviceType(const Site& site, std::size_t index, KernelTypes& storage) {
-    const Image* debug =
-        findIf(site.module.images, [](const Image& image) { return image.debug && image.kind == ImageKind::Cubin; });
-    try {
-      storage = debug ? readDeviceKernelTypes(unpack(*debug).load("a cubin")) : KernelTypes();
-    } catch (const Error&) {
-      return nullptr;
+  const TypeLayout* deviceType(const Site& site, std::size_t index) {
+    if (std::exchange(deviceTypesOf_, &site.module) != &site.module) {
+      const Image* debug =
+          findIf(site.module.images, [](const Image& image) { return image.debug && image.kind == ImageKind::Cubin; });
+      try {
+        deviceTypes_ = debug ? readDeviceKernelTypes(unpack(*debug).load("a cubin")) : KernelTypes();
+      } catch (const Error&) {
+        deviceTypes_.clear(); // the member then goes unnamed
+      }
     }
-    const auto found = storage.find(site.kernel.name);
-    return found != storage.end() && index < found->second.size() ? &found->second[index] : nullptr;
+    const auto found = deviceTypes_.find(site.kernel.name);
+    return found != deviceTypes_.end() && index < found->second.size() ? &found->second[index] : nullptr;
   }
 
   static std::string firstDifferingMember(const TypeLayout& host, const TypeLayout* device) {
@@ -157,15 +159,14 @@ private:
       for (first = end = all.lower_bound(prefix); end != all.end() && end->first.starts_with(prefix);)
         ++end;
     // Static kernels of different source files can share a name, so one host version that agrees is enough.
-    const Findings before = std::exchange(findings_, {});
+    const std::size_t before = findings_.size();
     bool isWhole = false;
     for (; first != end; ++first) {
-      findings_.clear();
+      findings_.resize(before);
       isWhole = compareTypes(site, first->second);
-      if (findings_.empty())
+      if (findings_.size() == before)
         break;
     }
-    findings_.insert(findings_.begin(), before.begin(), before.end());
     return isWhole;
   }
 
@@ -191,9 +192,7 @@ private:
       const Parameter& device = site.parameters[index];
       if (type.size == 0)
         continue;
-      KernelTypes storage;
-      const std::string member =
-          type.members.empty() ? "" : firstDifferingMember(type, deviceType(site, index, storage));
+      const std::string member = type.members.empty() ? "" : firstDifferingMember(type, deviceType(site, index));
       const bool isMisaligned =
           type.kind == ValueKind::Aggregate && device.alignment != 0 &&
           (device.alignment > type.alignment || (type.isAlignmentStated && device.alignment != type.alignment));
@@ -259,6 +258,8 @@ private:
   const DeviceCode& code_;
   const Binary* typesOf_ = nullptr;
   KernelTypes hostTypes_;
+  const Module* deviceTypesOf_ = nullptr;
+  KernelTypes deviceTypes_;
   Findings findings_;
   std::size_t uncomparedKernels_ = 0;
   std::size_t unreadModules_ = 0;

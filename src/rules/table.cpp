@@ -80,9 +80,10 @@ constexpr Rule table[] = {
      "libcuda resolves to the stub, or to a copy that does not match the kernel driver.",
      "The stub is for linking only, and matters only if it is what the loader finds. A compatibility package must be "
      "newer than the kernel driver, and needs a data-centre GPU. Under WSL, libcuda must come from /usr/lib/wsl/lib.",
-     "mkdir stubs && cc -shared work.c -Wl,-soname,libcuda.so.1 -o stubs/libcuda.so.1\ncc main.c stubs/libcuda.so.1 "
+     "mkdir stubs && cc -shared -Dwork=cuInit work.c -Wl,-soname,libcuda.so.1 -o stubs/libcuda.so.1\ncc -Dwork=cuInit "
+     "main.c stubs/libcuda.so.1 "
      "-Wl,-rpath,'$ORIGIN/stubs' -o app\nabicheck app",
-     "cc main.c stubs/libcuda.so.1 -o app\nabicheck app --gpu none"},
+     "cc -Dwork=cuInit main.c stubs/libcuda.so.1 -o app\nabicheck app --gpu none"},
     {"nvrtc-version", checkNvrtcVersion, "NVRTC is newer than the driver, or cannot compile for the GPU.",
      "This is a warning in check: a program that compiles to cubins, or for an older target, still works.",
      "cc -shared work.c -Wl,-soname,libnvrtc.so.11.2 -o libnvrtc.so.11.2 && cc main.c libnvrtc.so.11.2 "

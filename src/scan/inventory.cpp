@@ -11,6 +11,15 @@
 
 namespace abicheck {
 
+namespace {
+
+/// For an archive too damaged to show what it holds, the name is the only evidence left.
+bool isNamedAsSoftware(std::string_view path) {
+  return path.ends_with(".whl") || path.ends_with(".conda") || path.ends_with(".deb") || path.ends_with(".jar");
+}
+
+} // namespace
+
 /// One name of a recognised file.
 struct Inventory::Sighting {
   WalkedFile walked;
@@ -85,16 +94,12 @@ void Inventory::addPackages(const std::vector<Sighting>& packages, const ScanOpt
           !findIf(options.excludes, [&](const PathPattern& pattern) { return pattern.matches(path); }))
         sightings.push_back({{path, location}, location, member.bytes, member.kind});
     }
-    constexpr std::string_view endings[] = {".whl", ".conda", ".deb", ".jar"};
-    const bool isSoftware =
-        sighting.walked.named || sightings.size() > before ||
-        findIf(endings, [&](std::string_view ending) { return sighting.location.ends_with(ending); });
+    const bool isSoftware = sighting.walked.named || package.holdsBinary || sightings.size() > before ||
+                            isNamedAsSoftware(sighting.location);
     for (const Problem& problem : package.problems) {
-      const bool isInnerData =
-          !problem.path.empty() && problem.kind != Error::Kind::PastLimit &&
-          !findIf(endings, [&](std::string_view ending) { return problem.path.ends_with(ending); });
-      (isSoftware && !isInnerData ? problems_ : damagedData_)
-          .push_back({problem.kind, pathOf(problem.path), problem.message});
+      const bool matters = problem.kind == Error::Kind::PastLimit ||
+                           (problem.path.empty() ? isSoftware : isNamedAsSoftware(problem.path));
+      (matters ? problems_ : damagedData_).push_back({problem.kind, pathOf(problem.path), problem.message});
     }
   }
 }

@@ -96,6 +96,7 @@ public:
     return isArchive;
   }
 
+  bool sawBinary() const { return sawBinary_; }
   std::vector<Problem> problems() const { return problems_.sorted(); }
 
 private:
@@ -139,7 +140,7 @@ private:
     return mapped(shares[0], [](const auto& entry) { return entry.second; });
   }
 
-  static PackageMember readMember(ArchiveStream& stream, const ArchiveStream::Entry& entry, Spool& spool) {
+  PackageMember readMember(ArchiveStream& stream, const ArchiveStream::Entry& entry, Spool& spool) {
     if (entry.type == FileType::Symlink || !entry.hardlinkTarget.empty())
       return {.type = entry.type,
               .linkTarget = entry.type == FileType::Symlink ? entry.symlinkTarget : confined(entry.hardlinkTarget)};
@@ -148,7 +149,10 @@ private:
     std::string start(identifyingBytes, '\0');
     start.resize(spool.read(stream, start));
     const bool undecided = start.size() == identifyingBytes && opensAsPtx(start) == PtxOpening::NeedMore;
-    if (!undecided && identify(start, Bytes(start)) == FileKind::Unknown && !isLabel(entry.path)) {
+    const FileKind kind = identify(start, Bytes(start));
+    if (kind != FileKind::Unknown && kind != FileKind::Package)
+      sawBinary_ = true;
+    if (!undecided && kind == FileKind::Unknown && !isLabel(entry.path)) {
       // In a tar stream the rest is unpacked anyway, and so counts against the limit.
       if (start.size() == identifyingBytes && !stream.isZip())
         spool.discard(stream);
@@ -162,6 +166,7 @@ private:
   std::uint64_t budget_;
   std::atomic<std::uint64_t> unpacked_ = 0;
   std::atomic<std::uint64_t> memberCount_ = 0;
+  std::atomic<bool> sawBinary_ = false;
   ProblemList problems_;
 };
 
@@ -172,6 +177,7 @@ Package readPackage(const Bytes& bytes, std::string location) {
   Reader reader(package, bytes.size());
   package.isArchive = reader.read(bytes, "", 0);
   package.problems = reader.problems();
+  package.holdsBinary = reader.sawBinary();
   return package;
 }
 

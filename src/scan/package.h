@@ -27,6 +27,8 @@ struct Package {
   std::vector<std::string> inner;
   /// Paths here are the member's, or empty for the package itself.
   std::vector<Problem> problems;
+  /// Some member is a binary, even if it could not be read to its end.
+  bool holdsBinary = false;
   /// False for a compressed file that holds no archive.
   bool isArchive = false;
 };

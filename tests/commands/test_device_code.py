@@ -68,6 +68,14 @@ class Targets(Workspace):
         finding = self.assert_finds(". --gpu H100,T4", "no-kernel-image", "sm_75", "sm_90")
         self.assertEqual(finding["also_in"], ["libb.so", "libc.so"])
 
+    def test_gpus_that_fail_differently_get_a_finding_each_and_one_fix(self):
+        self.cuda_library("libk.so", fatbin("sm_80", "sm_90"), fatbin("sm_80", kernel="stale"))
+        h100, t4 = sorted(self.report("libk.so --gpu H100,T4")["findings"][:2], key=lambda each: each["message"])
+        self.assertTrue(
+            h100["message"].endswith("H100 (sm_90) in 1 of 2 modules") and t4["message"].endswith("for T4 (sm_75)")
+        )
+        self.assertEqual(h100["fixes"], t4["fixes"])
+
     def test_an_object_is_judged_with_the_library_that_holds_it(self):
         self.cc("fast.o", self.embedding(fatbin("sm_90a", kernel="fast")), "-c")
         self.cc("plain.o", self.embedding(fatbin("sm_80")), "-c")

@@ -59,7 +59,23 @@ class Inspect(Workspace):
             "libk.so", fatbin("sm_80", "compute_90"), fatbin("sm_75", "sm_80", "compute_90", kernel="other")
         )
         row = self.run_abicheck("inspect libk.so").stdout.splitlines()[-1].split()
-        self.assertEqual(row, ["libk.so", "none", "none", "none", "partial", "native", "native", "native", "JIT", "JIT", "JIT", "525.60.13"])
+        self.assertEqual(
+            row,
+            [
+                "libk.so",
+                "none",
+                "none",
+                "none",
+                "partial",
+                "native",
+                "native",
+                "native",
+                "JIT",
+                "JIT",
+                "JIT",
+                "525.60.13",
+            ],
+        )
 
     def test_kernels_are_demangled_and_laid_out(self):
         self.write("k.ptx", ptx(kernel="_Z4fillPfd", parameters=["u64", "f64"]))
@@ -68,4 +84,6 @@ class Inspect(Workspace):
     def test_split_debug_files_are_not_programs(self):
         self.cc("app", self.embedding(fatbin("sm_80")) + MAIN, "-g")
         self.sh("objcopy --only-keep-debug app app.debug")
-        self.assert_clean("app.debug --gpu H100")
+        self.windows("w.dll", "__declspec(dllexport) " + WORK)
+        self.sh("objcopy --only-keep-debug w.dll w.debug")
+        self.assert_clean("app.debug w.debug --gpu H100")

@@ -46,8 +46,10 @@ class MissingLibrary(Workspace):
             self.library(f"libk_cuda{version}.so", CALLS, f"lib/{runtime} {ORIGIN}")
         self.sh("rm lib/libcudart.so.11.0")
         self.assert_finds(".", "missing-library", "libk_cuda118.so", severity="warning")
-        self.sh("rm libk_cuda124.so")
-        self.assert_finds(".", "missing-library")
+        self.sh(
+            "mkdir build-cuda11 build-cuda12; mv libk_cuda118.so build-cuda11/libk.so; mv libk_cuda124.so build-cuda12/libk.so"
+        )
+        self.assert_finds(".", "missing-library", "build-cuda11")
 
     def test_origin_follows_the_name_that_a_library_is_opened_by(self):
         self.library("outside/libwork.so")

@@ -60,8 +60,8 @@ void checkFile(std::string_view input) {
 
 void checkModule(std::string_view input) {
   const ModuleImage image(input.empty() ? "" : input.data(), input.size());
-  for (const Result& result : {preflight(image, {"H100", "580", nullptr}),
-                               checkArguments<int*, float>(image, "probe", {"A100", "535", "i386-linux"})})
+  for (const Result& result : {preflight(image, {"sm_90", "580", nullptr}),
+                               checkArguments<int*, float>(image, "probe", {"sm_80", "535", "i386-linux"})})
     if (result.status() == ABICHECK_CANNOT_CHECK && !contains(result.text(), "limit") &&
         !contains(result.text(), "does not record"))
       throw std::logic_error(std::string(result.text()));
