@@ -40,7 +40,7 @@ void timeRealLoad(benchmark::State& state, const std::string& image) {
   }
 }
 
-template <class Call> void add(const std::string& name, Call call) {
+template <class Call> void add(const std::string& name, const Call& call) {
   benchmark::RegisterBenchmark(name.c_str(), [call](benchmark::State& state) {
     state.SetLabel(std::string(call().loadName()));
     while (state.KeepRunning())

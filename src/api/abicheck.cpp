@@ -109,7 +109,7 @@ abicheck_status check(Bytes bytes, std::string_view name, const abicheck_target*
     return status;
   *report = {static_cast<int>(result.load),
              static_cast<int>(result.image),
-             textOf(result.load).driverName.data(),
+             textOf(result.load).driverName,
              "",
              "",
              nullptr}; // NOLINT(bugprone-suspicious-stringview-data-usage)
@@ -137,7 +137,7 @@ template <class Work> abicheck_status guarded(abicheck_report* report, Work work
       if (report && isVerdict)
         *report = {static_cast<int>(CudaResult::InvalidImage),
                    0,
-                   textOf(CudaResult::InvalidImage).driverName.data(),
+                   textOf(CudaResult::InvalidImage).driverName,
                    "",
                    "",
                    nullptr}; // NOLINT(bugprone-suspicious-stringview-data-usage)

@@ -78,9 +78,10 @@ std::optional<Parameter> builtinType(std::string_view name, const Abi& abi) {
   const std::pair<std::string_view, Parameter> named[] = {
       {" bool _Bool byte uchar char8_t int8_t uint8_t ", scalar(1, Integer, abi)},
       {" ushort char16_t int16_t uint16_t ", scalar(2, Integer, abi)},
-      {" uint char32_t int32_t uint32_t ", scalar(4, Integer, abi)},
+      {" uint char32_t int32_t uint32_t int_least32_t uint_least32_t cuuint32_t ", scalar(4, Integer, abi)},
       {" int64_t uint64_t intmax_t uintmax_t cudaTextureObject_t cudaSurfaceObject_t CUtexObject CUsurfObject ",
        scalar(8, Integer, abi)},
+      {" int_least64_t uint_least64_t cuuint64_t ", scalar(8, Integer, abi)},
       {" __int128_t __uint128_t ", scalar(16, Integer, abi)},
       {" ulong ", scalar(longSize(abi), Integer, abi)},
       {" wchar_t ", scalar(abi.os == Os::Windows ? 2 : 4, Integer, abi)},

@@ -20,6 +20,15 @@ bool isWordCharacter(char c) {
   return isLetter(c) || isDigit(c) || c == '_' || c == ':';
 }
 
+/// Projects wrap these in macros: C10_LAUNCH_BOUNDS_1, EIGEN_RESTRICT.
+bool isQualifier(std::string_view token) {
+  return includes(qualifiers, token) || token.ends_with("RESTRICT");
+}
+
+bool isAttribute(std::string_view token) {
+  return includes(attributes, token) || contains(token, "LAUNCH_BOUNDS");
+}
+
 bool isOpening(std::string_view token) {
   return token == "(" || token == "[" || token == "<";
 }
@@ -54,6 +63,8 @@ private:
   void tokenize() {
     for (std::string_view rest = text_; !rest.empty() && rest[0] != '{' && rest[0] != ';';) {
       std::size_t length = std::max<std::size_t>(std::ranges::find_if_not(rest, isWordCharacter) - rest.begin(), 1);
+      if (rest.starts_with("<<") || rest.starts_with("->"))
+        length = 2;
       if (rest.starts_with("//"))
         length = std::min(rest.find('\n'), rest.size());
       else if (rest.starts_with("/*"))
@@ -88,12 +99,12 @@ private:
   Tokens parameterList() const {
     const Tokens all = tokens_;
     for (std::size_t index = 0; index < all.size() && all[index] != ","; index = skip(all, index)) {
-      if (all[index] != "(" || (index > 0 && includes(attributes, all[index - 1])))
+      if (all[index] != "(" || (index > 0 && isAttribute(all[index - 1])))
         continue;
       const std::size_t end = skip(all, index);
       if (all[index + 1] == "*" || all[index + 1] == "&")
         break;
-      if (end < all.size() && !isWordCharacter(all[end][0]))
+      if (end < all.size() && !isWordCharacter(all[end][0]) && all[end] != "->")
         fail(all[end], "the parameter list has ended before this");
       return all.subspan(index + 1, end - index - 2);
     }
@@ -106,7 +117,7 @@ private:
     bool isPointer = false;
     for (std::size_t index = 0; index < tokens.size() && tokens[index] != "="; index = skip(tokens, index)) {
       const std::string_view token = tokens[index];
-      if (includes(attributes, token) && index + 1 < tokens.size()) {
+      if (isAttribute(token) && index + 1 < tokens.size()) {
         ++index;
       } else if (token == "[" && index + 1 < tokens.size() && tokens[index + 1] == "[") {
         continue;
@@ -121,7 +132,7 @@ private:
         fail(token, "a type or a name is expected here");
       } else if (token.starts_with("::") && !words.empty()) {
         words.back() += token;
-      } else if (!includes(qualifiers, token)) {
+      } else if (!isQualifier(token)) {
         words.emplace_back(token);
         last = token;
       }
@@ -137,9 +148,7 @@ private:
   Parameter pointerParameter(std::vector<std::string> words, Tokens tokens, std::string_view last) const {
     // Only the name can follow the last '*'; a second word there means a forgotten comma.
     const auto star = std::find(tokens.rbegin(), tokens.rend(), "*");
-    const auto isPlainWord = [](std::string_view token) {
-      return isWordCharacter(token[0]) && !includes(qualifiers, token);
-    };
+    const auto isPlainWord = [](std::string_view token) { return isWordCharacter(token[0]) && !isQualifier(token); };
     const bool isSimple =
         std::ranges::none_of(tokens, [](std::string_view token) { return isOpening(token) || token == "="; });
     if (isSimple && star != tokens.rend() && std::count_if(tokens.rbegin(), star, isPlainWord) > 1)

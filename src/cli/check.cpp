@@ -31,7 +31,11 @@ int runCheck(const Options& options) {
 
   Report report{target.machines, target.hostAbi, runRules(context), settings.failOn.value_or(Severity::Error),
                 inventory->files().size()};
-  report.oldestDriver = oldestWorkingDriver(target.machines, oldestDriverFor(context));
+  // No driver helps where a GPU has no code.
+  if (!findIf(context.troubles.list, [](const Trouble& trouble) {
+        return trouble.obstacle == Obstacle::NoImage && trouble.severity == Severity::Error;
+      }))
+    report.oldestDriver = oldestWorkingDriver(target.machines, oldestDriverFor(context));
   const SupportTable previous = options.previous.empty() ? SupportTable() : readPreviousRelease(options.previous);
   if (!options.previous.empty() || outputs.wantsSupportTable() ||
       std::ranges::all_of(target.machines, [](const Machine& machine) { return machine.gpus.empty(); })) {

@@ -23,7 +23,10 @@ std::optional<HostArguments> hostArgumentsOf(const Options& options, const Abi& 
   Signature signature = parseSignature(*options.signature, abi);
   std::vector<std::string> types;
   for (std::size_t index = 0; index < signature.arguments.size(); ++index) {
-    const Parameter& argument = signature.arguments[index];
+    Parameter& argument = signature.arguments[index];
+    // Only its declaration tells whether an enumeration is narrower or wider than int.
+    if (argument.type.starts_with("enum ") && !options.includes.empty())
+      argument.size = 0;
     if (argument.size == 0 && options.includes.empty())
       throwAt(*options.signature, signature.positions[index],
               format("unknown type \"{}\": name the header that declares it with --include", argument.type));

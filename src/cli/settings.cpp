@@ -27,7 +27,7 @@ Config settingsOf(const Options& options) {
       target.*member = typed.*member;
   target.libraryPath.insert(target.libraryPath.begin(), typed.libraryPath.begin(), typed.libraryPath.end());
   for (const std::string& pattern : options.excludes)
-    settings.excludes.emplace_back(pattern);
+    settings.excludes.emplace_back(pattern, currentFolder());
   if (!options.baseline.empty())
     settings.baseline = options.baseline;
   if (!options.failOn.empty()) {

@@ -56,6 +56,8 @@ constexpr VendorLibrary table[] = {
     {"nvml", Driver, "", "", ""},
     {"nvapi*", Driver, "", "", ""},
     {"nvencodeapi*", Driver, "", "", ""},
+    {"nvofapi*", Driver, "", "", ""},
+    {"nvfbc*", Driver, "", "", ""},
     {"nvoptix", Driver, "", "", ""},
 };
 
@@ -78,8 +80,10 @@ LibraryName::LibraryName(std::string_view fileOrPath) {
   // auditwheel and delvewheel add hashes to the copies that they bundle.
   for (std::size_t dash = base.rfind('-');
        dash != std::string_view::npos && base.size() - dash > 8 && isHexadecimal(base.substr(dash + 1));
-       dash = base.rfind('-'))
+       dash = base.rfind('-')) {
     base = base.substr(0, dash);
+    isHashed = true;
+  }
   if (const std::size_t bits = std::min(base.find("64_"), base.find("32_")); isDll && bits != std::string_view::npos) {
     version = base.substr(bits + 3, base.find('_', bits + 3) - bits - 3);
     base = base.substr(0, bits);

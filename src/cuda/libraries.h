@@ -17,6 +17,7 @@ struct LibraryName {
   std::string stem;
   /// "12.4", "12"; may be empty.
   std::string version;
+  bool isHashed = false;
 };
 
 struct VendorLibrary {

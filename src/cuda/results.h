@@ -34,7 +34,7 @@ enum class CudaResult : std::uint16_t {
 struct ResultText {
   CudaResult result;
   /// NUL-terminated, for the C interface. Codes that only the runtime has carry its name in both places.
-  std::string_view driverName;
+  const char* driverName = "";
   std::string_view runtimeName;
   std::string_view message;
 };

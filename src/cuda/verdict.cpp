@@ -151,7 +151,10 @@ DriverVersion oldestDriverFor(const Module& module, const Image& image) {
   } else if (module.toolkit) {
     oldest = oldestDriverFor(*module.toolkit);
   }
-  return image.compression == Compression::Zstd ? std::max(oldest, shippedDriver(firstDriverWithZstd)) : oldest;
+  const bool isUnpackedByDriver = module.placement != Placement::Relocatable;
+  return isUnpackedByDriver && image.compression == Compression::Zstd
+             ? std::max(oldest, shippedDriver(firstDriverWithZstd))
+             : oldest;
 }
 
 } // namespace abicheck

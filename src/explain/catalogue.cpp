@@ -91,7 +91,7 @@ constexpr KnownError table[] = {
      "abicheck inspect --libraries {program}"},
     {"The loader does not find a library", "missing-library", Success,
      "cannot open shared object file|library not loaded|image not found|code execution cannot proceed|dll load "
-     "failed*could not be found|winerror 126|0xc0000135|is missing from your computer|could not load dynamic "
+     "failed*module could not be found|winerror 126|0xc0000135|is missing from your computer|could not load dynamic "
      "library|unsatisfiedlinkerror: no ",
      "The library is not installed, or only another major version is.\nIt is in a folder that the loader does not "
      "search. Python 3.8 and later does not search PATH for DLLs.",
@@ -124,7 +124,8 @@ constexpr KnownError table[] = {
      "-static-libstdc++",
      "abicheck {program}"},
     {"The copy of a library that loads lacks a symbol", "missing-symbol", Success,
-     "undefined symbol|symbol lookup error|symbol not found:|procedure entry point|specified procedure could not be "
+     "undefined symbol|symbol lookup error|symbol not found:|not found in flat namespace|procedure entry "
+     "point|specified procedure could not be "
      "found|0xc0000139|ordinal*could not be located|version `*not found|not defined in file*with link time reference",
      "An older copy of the library wins, often through LD_LIBRARY_PATH or PATH.\nThe file was built against another "
      "version of the library, or of PyTorch.",

@@ -17,8 +17,7 @@ std::string tidy(std::string_view line) {
   std::string text;
   for (std::size_t index = 0; index < line.size(); ++index) {
     if (line.substr(index, 2) == "\x1b[") {
-      while (index + 1 < line.size() && !isLetter(line[++index])) {
-      }
+      index = std::ranges::find_if(line.substr(index), isLetter) - line.begin();
     } else if (line.substr(index, 3) == "\u2018" || line.substr(index, 3) == "\u2019") {
       text += '\'';
       index += 2;

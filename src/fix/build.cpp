@@ -60,12 +60,8 @@ std::optional<Build> BuildFinder::in(const std::string& folder) const {
   const auto textOf = [&](std::string_view name) { return tree_.readText(joinPath(folder, name)); };
   if (std::string cache = textOf("CMakeCache.txt"); !cache.empty()) {
     const std::string source = cacheValue(cache, "CMAKE_HOME_DIRECTORY");
-    Build build{Build::Kind::CMake, tree_.display(folder), source.empty() ? "" : tree_.display(source),
-                std::move(cache)};
-    if (const std::string list = joinPath(source, "CMakeLists.txt");
-        const std::size_t line = lineFixingArchitectures(tree_.readText(list)))
-      build.architecturesLine = format("{}:{}", tree_.display(list), line);
-    return build;
+    return Build{Build::Kind::CMake, tree_.display(folder), source.empty() ? "" : tree_.display(source),
+                 std::move(cache)};
   }
   if (const std::string setup = textOf("setup.py");
       contains(setup, "CUDAExtension") || contains(setup, "cpp_extension"))
@@ -96,6 +92,22 @@ const std::optional<Build>& BuildFinder::around(const std::string& folder) const
   });
 }
 
+/// CMake's build tree mirrors the source tree, so the lists that made a file are those along its path.
+Build BuildFinder::withOverride(Build build, const std::string& location) const {
+  const std::string source = cacheValue(build.script, "CMAKE_HOME_DIRECTORY");
+  std::string_view top = folderOf(location);
+  while (top.size() > 1 && !tree_.exists(joinPath(top, "CMakeCache.txt")))
+    top = folderOf(top);
+  for (std::string_view folder = folderOf(location); !source.empty(); folder = folderOf(folder)) {
+    const std::string list = format("{}{}/CMakeLists.txt", source, folder.substr(top.size()));
+    if (const std::size_t line = lineFixingArchitectures(tree_.readText(list)))
+      build.architecturesLine = format("{}:{}", tree_.display(list), line);
+    if (!build.architecturesLine.empty() || folder.size() <= top.size())
+      break;
+  }
+  return build;
+}
+
 Build BuildFinder::installerOf(const PythonEnvironment& environment, const InstalledPackage& package) const {
   const std::string& path = package.isConda ? environment.prefix() : environment.interpreter();
   const std::string shown = path.empty() ? "python" : tree_.display(path);
@@ -110,7 +122,7 @@ Build BuildFinder::of(const Binary& binary) const {
     if (const InstalledPackage* package = environment->ownerOf(location))
       return installerOf(*environment, *package);
   if (const auto& build = around(std::string(folderOf(location))))
-    return *build;
+    return build->kind == Build::Kind::CMake ? withOverride(*build, location) : *build;
   if (linksTorch(binary))
     return {Build::Kind::Torch, "."};
   const bool isClang =

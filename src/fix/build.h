@@ -49,6 +49,7 @@ public:
 private:
   const std::optional<Build>& around(const std::string& folder) const;
   std::optional<Build> in(const std::string& folder) const;
+  Build withOverride(Build build, const std::string& location) const;
 
   const FileTree& tree_;
   const PythonEnvironments& environments_;

@@ -94,6 +94,10 @@ std::vector<std::string> driverFixes(DriverVersion needed, const std::vector<Dev
 std::vector<std::string> searchPathFixes(const Binary& user, const std::string& folder, const std::string& shown) {
   const std::string way = relativePath(folder, folderOf(user.file->location));
   const std::string suffix = way == "." ? "" : "/" + way;
+  // A file inside a package has no path that a command could name.
+  if (user.format != Format::Pe && statusOf(user.file->location).type == FileType::Missing)
+    return {format("cc ... -Wl,-rpath,{}  # then build the package again",
+                   shellQuote((user.format == Format::Elf ? "$ORIGIN" : "@loader_path") + suffix))};
   if (user.format == Format::MachO)
     return {
         format("install_name_tool -add_rpath {} {}", shellQuote("@loader_path" + suffix), shellPath(user.file->path)),

@@ -49,6 +49,16 @@ std::string command(const Build& build, const Binary& binary, const TargetList& 
                     std::optional<Toolkit> toolkit) {
   const std::string torchList =
       spelled(targets, ";", [&](Sm target) { return target.dotted() + (targets.ptx.contains(target) ? "+PTX" : ""); });
+  // A cubin or a PTX file holds one target; a fatbin holds many, and loads through the same calls.
+  std::string nvcc = format("nvcc {}{} ...{}", binary.role == Role::DeviceCode ? "-fatbin " : "", gencodeFlags(targets),
+                            targets.isLto ? "  # in place of -arch and -dlto" : "");
+  const bool isLoosePtx = binary.format == Format::Ptx;
+  if (isLoosePtx && build.kind == Build::Kind::CMake && !targets.cubins.empty()) {
+    const Sm oldest = *targets.cubins.begin();
+    return cmakeCommand(build, {.ptx = {oldest}}, oldest.dotted() + "+PTX");
+  }
+  if (isLoosePtx || binary.format == Format::Cubin)
+    return nvcc;
   switch (build.kind) {
   case Build::Kind::CMake: return cmakeCommand(build, targets, torchList);
   case Build::Kind::Torch:
@@ -63,8 +73,7 @@ std::string command(const Build& build, const Binary& binary, const TargetList& 
   if (const auto make = makeCommand(build, targets);
       make && !(contains(*make, "NVCC_APPEND_FLAGS") && toolkit && *toolkit < Toolkit{11, 5}))
     return *make;
-  // A cubin or a PTX file holds one target; a fatbin holds many, and loads through the same calls.
-  return format("nvcc {}{} ...", binary.role == Role::DeviceCode ? "-fatbin " : "", gencodeFlags(targets));
+  return nvcc;
 }
 
 /// The toolkit nearest to `current` that builds for every wanted GPU.
@@ -90,11 +99,13 @@ void TargetList::add(const Module& module) {
   for (const Image& image : module.images)
     if (image.target.number != 0 && image.kind != ImageKind::Unknown)
       (image.kind == ImageKind::Ptx ? ptx : cubins).insert(image.target);
+  isLto |= findIf(module.images, [](const Image& image) { return image.kind == ImageKind::Lto; }) != nullptr;
 }
 
 std::string gencodeFlags(const TargetList& targets) {
-  std::vector<std::string> flags = mapped(
-      targets.cubins, [](Sm target) { return format("-gencode arch={},code={}", virtualName(target), target.str()); });
+  std::vector<std::string> flags = mapped(targets.cubins, [&](Sm target) {
+    return format("-gencode arch={},code={}_{}", virtualName(target), targets.isLto ? "lto" : "sm", target.digits());
+  });
   for (const Sm target : targets.ptx)
     flags.push_back(format("-gencode arch={0},code={0}", virtualName(target)));
   return join(flags, " ");

@@ -13,6 +13,8 @@ namespace abicheck {
 struct TargetList {
   std::set<Sm> cubins;
   std::set<Sm> ptx;
+  /// The cubins are to be LTO IR, for the device linker to compile.
+  bool isLto = false;
 
   void add(const Module& module);
 };

@@ -1,6 +1,7 @@
 #include "judge/assessment.h"
 
 #include "cuda/architectures.h"
+#include "cuda/releases.h"
 #include "read/embedded.h"
 #include "support/collections.h"
 
@@ -14,7 +15,6 @@ bool hasLtoFor(const Module& module, int capability) {
 }
 
 Verdict judgeModule(const Module& module, const Device& device, bool looksInside, const Contents& contents) {
-  // The device linker compiles relocatable code, so the driver's version has no say in it.
   const bool isLinkInput = module.placement == Placement::Relocatable;
   Verdict verdict = predictLoad(module, isLinkInput ? Device{device.gpu} : device);
   if (verdict.obstacle == Obstacle::NoImage && hasLtoFor(module, device.gpu.capability) &&
@@ -22,8 +22,15 @@ Verdict judgeModule(const Module& module, const Device& device, bool looksInside
     return isLinkInput ? Verdict()
                        : Verdict{Obstacle::CannotTell, verdict.result, nullptr,
                                  "it holds LTO IR, which has to be linked at run time before it can load"};
-  if (isLinkInput && verdict.image && verdict.obstacle != Obstacle::NoImage)
-    return {};
+  // The device linker unpacks and compiles relocatable code, so only the toolkit that it links with meets the driver.
+  if (isLinkInput && verdict.image && verdict.obstacle != Obstacle::NoImage) {
+    if (!verdict.image->isCubin())
+      return {};
+    const auto driver = effectiveDriver(device);
+    return driver && module.toolkit && !runsCodeOf(*driver, *module.toolkit)
+               ? Verdict{Obstacle::CubinTooNew, CudaResult::InvalidImage, verdict.image}
+               : Verdict{.image = verdict.image};
+  }
   if (!looksInside || !verdict.image || verdict.image->compression == Compression::Unknown)
     return verdict;
   const Contents::Reading& reading = contents.of(*verdict.image);

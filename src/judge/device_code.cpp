@@ -20,7 +20,7 @@ bool mayEmbedCode(const Binary& binary) {
   std::uint64_t size = 0;
   for (const Section& section : binary.data)
     size += section.bytes.size();
-  if (size == 0 || size <= smallData || binary.file->named || !binary.modules.empty())
+  if (size <= smallData || binary.file->named || !binary.modules.empty())
     return size != 0;
   // A program that opens the driver by itself shows no other sign of using CUDA.
   return importsCuda(binary) ||

@@ -91,10 +91,11 @@ void Binder::bindElf(const Process& process, std::size_t requester, std::vector<
   for (const VersionNeed& need : own.versionsNeeded) {
     const std::size_t provider = providerOf(need.library);
     const Symbol node{.version = need.version, .library = need.library};
-    // A library with no versions at all only gets a warning from ld.so here.
-    const bool lacksNode = provider != noIndex && !need.weak &&
-                           !symbolsOf(*process.loaded[provider].binary).versionsDefined.empty() &&
-                           !definesFor(*process.loaded[provider].binary, node);
+    // A library that defines no versions gets only a warning from ld.so, unless it has no version table at all.
+    const SymbolTable* table =
+        provider == noIndex || need.weak ? nullptr : &symbolsOf(*process.loaded[provider].binary);
+    const bool lacksNode = table && (table->versionsDefined.empty() ? table->versionsNeeded.empty()
+                                                                    : !includes(table->versionsDefined, need.version));
     if (lacksNode)
       unbound.push_back({requester, node, provider});
     if (lacksNode || provider == noIndex)

@@ -192,18 +192,27 @@ private:
       const std::string package = platform.tree_.packageOf(process.loaded[requester].from.path);
       if (package.empty())
         return false;
-      const std::string multiarch = format("/usr/lib/{}-linux-gnu", process.entryBinary().abi.arch);
-      return std::ranges::any_of(std::vector<std::string>{"/usr/local/lib", multiarch, "/usr/lib64", "/usr/lib"},
-                                 [&](const std::string& folder) {
-                                   return attempt({format("{}{}/{}", package, folder, name), Route::SystemFolder});
-                                 });
+      const FileTree& tree = platform.tree_;
+      std::vector<std::string> folders;
+      for (const std::string& file : tree.list(package + "/etc/ld.so.conf.d")) {
+        const std::string text = tree.readText(format("{}/etc/ld.so.conf.d/{}", package, file));
+        for (const std::string_view line : split(text, "\r\n"))
+          folders.emplace_back(trim(line));
+      }
+      for (const std::string_view prefix : {"/usr/local", "/usr", ""})
+        appendAll(folders, std::vector{format("{}/lib/{}-linux-gnu", prefix, process.entryBinary().abi.arch),
+                                       format("{}/lib64", prefix), format("{}/lib", prefix)});
+      return std::ranges::any_of(folders, [&](const std::string& folder) {
+        return attempt({format("{}{}/{}", package, folder, name), Route::SystemFolder});
+      });
     }
 
-    bool tryCache() const {
+    bool tryCache(bool skipsDefaultFolders) const {
       for (const std::string_view path : platform.cache().pathsOf(name)) {
         const bool needsAnotherProcessor =
             contains(path, "/glibc-hwcaps/") && !includes(system.levels, fileName(folderOf(path)));
-        if (!needsAnotherProcessor && attempt({platform.tree_.inSysroot(path), Route::Cache}))
+        const bool isSkipped = skipsDefaultFolders && (path.starts_with("/lib") || path.starts_with("/usr/lib"));
+        if (!needsAnotherProcessor && !isSkipped && attempt({platform.tree_.inSysroot(path), Route::Cache}))
           return true;
       }
       return false;
@@ -214,7 +223,8 @@ private:
       if ((!linkage.runpath && tryRpaths()) || tryLibraryPath() ||
           (linkage.runpath && tryEntries(*linkage.runpath, Route::Runpath, requester)))
         return;
-      if (linkage.skipsDefaultFolders || tryPackage() || platform.isForeign(process) || tryCache())
+      if (tryPackage() || platform.isForeign(process) || tryCache(linkage.skipsDefaultFolders) ||
+          linkage.skipsDefaultFolders)
         return;
       std::vector<std::string> folders{"/" + system.lib, "/usr/" + system.lib, "/lib", "/usr/lib"};
       // A sysroot made for linking often has no ld.so to tell its layout by.

@@ -118,11 +118,14 @@ private:
       const InputFile* file = ignoresSystem && isSystem ? nullptr : loader_.inventory_.fileAt(candidate.path);
       if (!file)
         return false;
-      if (const Binary* binary = loadableIn(*file, user)) {
+      const Binary* binary = loadableIn(*file, user);
+      // ld.so refuses a program in a library's place.
+      if (binary &&
+          (binary->format != Format::Elf || binary->role == Role::Library || candidate.route == Route::Path)) {
         found = {binary, candidate};
         return true;
       }
-      const bool isOtherArchitecture = !file->isArchive && findIf(file->binaries, [&](const auto& other) {
+      const bool isOtherArchitecture = !binary && !file->isArchive && findIf(file->binaries, [&](const auto& other) {
         return other->format == user.format && other->isLinked();
       });
       if (!isOtherArchitecture && !platform_.skipsUnusable()) {
@@ -211,7 +214,11 @@ std::vector<const Binary*> Loader::copiesOf(const Process& process, std::size_t 
   if (LibraryName(name).stem == "nvrtc-builtins")
     addFrom(folderOf(user.file->location));
   std::erase_if(copies, [&](const Binary* copy) {
-    return copy->format != user.format || fileName(folderOf(copy->file->location)) == "stubs";
+    const auto isThatName = [&](std::string_view other) { return fileName(other) == fileName(name); };
+    const bool differsInCase = user.format == Format::Elf && !isThatName(copy->linkage.name) &&
+                               !isThatName(copy->file->location) && !findIf(copy->file->names, isThatName) &&
+                               !tree.exists(joinPath(folderOf(copy->file->location), fileName(name)));
+    return differsInCase || copy->format != user.format || fileName(folderOf(copy->file->location)) == "stubs";
   });
   std::ranges::stable_sort(copies, std::greater(),
                            [&](const Binary* copy) { return sharedDepth(copy->file->location, user.file->location); });
@@ -277,7 +284,7 @@ std::vector<Process> Loader::loadAll(const Binary* host, const std::optional<Abi
   std::unordered_set<std::string> wanted;
   for (const Binary* binary : inventory_.binaries()) {
     if (binary->isLinked() && !binary->file->isArchive &&
-        !(abi && binary->file->isUniversal && !binary->abi.sameMachine(*abi))) {
+        (!abi || !binary->file->isUniversal || binary->abi.sameMachine(*abi))) {
       entries.push_back(binary);
       for (const Dependency& dependency : binary->linkage.dependencies)
         wanted.insert(lowercase(fileName(dependency.name)));

@@ -3,6 +3,8 @@
 #include "link/platform.h"
 #include "support/paths.h"
 
+#include <algorithm>
+
 namespace abicheck {
 namespace {
 
@@ -30,7 +32,8 @@ public:
 
   bool isUnchecked(const Process& process, std::size_t requester, const std::string& name) const override {
     const auto isOutOfSight = [&](std::string_view path) {
-      return (path.starts_with('/') && tree_.sysroot().empty()) ||
+      const bool isSystem = path.starts_with("/usr/lib/") || path.starts_with("/System/");
+      return (path.starts_with('/') && tree_.sysroot().empty() && (!isSystem || name.starts_with("@rpath/libswift"))) ||
              (path.starts_with("@executable_path") && !programOf(process));
     };
     if (name.starts_with("/usr/lib/") || name.starts_with("/System/") || isOutOfSight(name) ||
@@ -53,9 +56,12 @@ private:
   bool tryPath(const Process& process, Candidate candidate, const Try& attempt) const {
     std::string_view rest = candidate.path;
     if (rest.starts_with('/')) {
-      // This machine's own /usr/lib is not the Mac's.
+      // This machine's own files are not the Mac's, unless a cross build put a Mach-O file at that very path.
       const auto outsideThisSystem = [&](const Candidate& file) {
-        return (!tree_.sysroot().empty() || !tree_.packageOf(file.path).empty()) && attempt(file);
+        const InputFile* found = inventory_.fileAt(file.path);
+        return (!tree_.sysroot().empty() ||
+                (found && !found->binaries.empty() && found->binaries[0]->format == Format::MachO)) &&
+               attempt(file);
       };
       return tryAbsolute(process, candidate.owner, candidate, outsideThisSystem);
     }

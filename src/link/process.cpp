@@ -2,6 +2,8 @@
 
 #include "support/paths.h"
 
+#include <algorithm>
+
 namespace abicheck {
 
 bool Process::isFatal(const Unresolved& name) const {

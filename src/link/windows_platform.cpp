@@ -16,6 +16,10 @@ constexpr std::string_view knownDlls =
 
 /// The rest of what a Windows installation has, or gets from Microsoft's redistributables.
 constexpr std::string_view systemDlls =
+    " apphelp cldapi coremessaging cryptdll mfsensorgroup vssapi winbio wmvcore atl clusapi cryptxml dsparse dsrole "
+    " elscore fxsapi hlink imapi2 magnification mapi32 mfcore msdelta msports mstask ndfapi ninput nlaapi "
+    " ntmarta p2p portabledeviceapi prntvpt qwave resutils rometadata rtworkq scarddlg sfc slc sti tapi32 traffic "
+    " twinapi ualapi wdsclientapi webauthn webservices wecapi wimgapi winfax wintab32 wmi wofutil wscapi wsmsvc "
     " activeds authz avicap32 avifil32 avrt bcrypt bcryptprimitives bluetoothapis bthprops cabinet cfgmgr32 comctl32 "
     "credui "
     "crypt32 cryptbase cryptnet cryptsp cryptui d2d1 dbgcore dbgeng dbghelp dcomp ddraw devobj dhcpcsvc dinput dinput8 "

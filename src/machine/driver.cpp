@@ -58,8 +58,7 @@ std::string tryLoad(const std::string& image, int capability, const std::string&
 JitPolicy jitPolicyHere() {
   const auto isSet = [](const char* name, const char* olderName) {
     const auto value = environmentVariable(name);
-    return std::atoi((value ? value : environmentVariable(olderName)).value_or("").c_str()) !=
-           0; // NOLINT(cert-err34-c)
+    return parseNumber(trim((value ? value : environmentVariable(olderName)).value_or(""))).value_or(0) != 0;
   };
   if (isSet("CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT"))
     return JitPolicy::ForcePtx;

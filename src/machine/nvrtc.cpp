@@ -40,6 +40,17 @@ using ::uint32_t; using ::uint64_t; using ::intptr_t; using ::uintptr_t; using :
 #endif
 )";
 
+/// PTX gives a parameter's size and alignment, so the kind of a type is spelled as a size too.
+constexpr ValueKind kindsBySize[] = {ValueKind::Unknown, ValueKind::Integer, ValueKind::Float, ValueKind::Pointer};
+constexpr std::string_view measuringTemplates = R"(
+template <class T> struct alignas(T) AbicheckRoom { char bytes[sizeof(T)]; };
+template <class T> struct AbicheckKind { char bytes[__is_class(T) || __is_union(T) ? 4 : 1]; };
+template <class T> struct AbicheckKind<const T> : AbicheckKind<T> {};
+template <class T> struct AbicheckKind<T*> { char bytes[3]; };
+template <> struct AbicheckKind<float> { char bytes[2]; };
+template <> struct AbicheckKind<double> { char bytes[2]; };
+)";
+
 } // namespace
 
 Nvrtc::Nvrtc() : api_{{openNvrtc()}} {
@@ -88,19 +99,20 @@ std::vector<Parameter> Nvrtc::measure(const std::vector<std::string>& types,
       throwSystem("read", header, status.error == 0 ? EISDIR : status.error);
     source += format("#include \"{}\"\n", joinPath(currentFolder(), header));
   }
-  source += "template <class T> struct alignas(T) AbicheckRoom { char bytes[sizeof(T)]; };\n";
+  source += measuringTemplates;
   for (std::size_t index = 0; index < types.size(); ++index)
-    source += format("extern \"C\" __global__ void abicheck_measure_{}(AbicheckRoom<{}>) {{}}\n", index, types[index]);
+    source += format("extern \"C\" __global__ void abicheck_measure_{0}(AbicheckRoom<{1}>, AbicheckKind<{1}>) {{}}\n",
+                     index, types[index]);
   const Output output = compile(source, "signature", std::nullopt);
   const ImageContent content = readPtx(output.ptx, Depth::Parameters);
   std::vector<Parameter> measured;
   for (std::size_t index = 0; index < types.size(); ++index) {
     const Kernel* kernel =
         findIf(content.kernels, [&](const Kernel& each) { return each.name == format("abicheck_measure_{}", index); });
-    if (!kernel || !kernel->parameters || kernel->parameters->size() != 1)
+    if (!kernel || !kernel->parameters || kernel->parameters->size() != 2)
       throwUsage(format("NVRTC could not measure {} with {}:\n{}", listed(types), listed(headers), trim(output.log)));
-    measured.push_back(
-        {0, kernel->parameters->front().size, kernel->parameters->front().alignment, ValueKind::Unknown, types[index]});
+    measured.push_back({0, kernel->parameters->front().size, kernel->parameters->front().alignment,
+                        kindsBySize[kernel->parameters->back().size % std::size(kindsBySize)], types[index]});
   }
   return measured;
 }

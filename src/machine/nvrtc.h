@@ -23,7 +23,7 @@ public:
   };
   /// With no `target`, for the compiler's oldest.
   Output compile(const std::string& source, const std::string& path, std::optional<Sm> target) const;
-  /// The size and alignment of each type as the host sees it, given the files that declare them.
+  /// The size, alignment and kind of each type as the host sees it, given the files that declare them.
   std::vector<Parameter> measure(const std::vector<std::string>& types, const std::vector<std::string>& headers) const;
 
 private:

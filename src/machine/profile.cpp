@@ -34,7 +34,7 @@ Machine parseProfile(std::string_view document, const std::string& path) {
   const std::string complaint = format("{} is not {}", path, what);
   const auto parsed = [&](llvm::StringRef key, auto parse) {
     const std::string text = textAt(root, key, complaint);
-    const auto value = parse(text);
+    auto value = parse(text);
     if (!text.empty() && !value)
       throwUsage(format("{}: cannot read \"{}\" as its \"{}\"", path, text, key.str()));
     return value;

@@ -30,7 +30,7 @@ struct Section {
 struct Dependency {
   enum class Kind : std::uint8_t {
     Required,
-    /// Mach-O: may be absent.
+    /// May be absent.
     Weak,
     /// Mach-O: its exports count as the importer's.
     Reexported,

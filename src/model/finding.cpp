@@ -11,6 +11,19 @@
 
 namespace abicheck {
 
+namespace {
+
+/// "k-1.2+cu121-py3.whl(k.so)" as "k-+cu121-py3.whl(k.so)": a new version of a package has the same findings.
+std::string withoutPackageVersion(std::string path) {
+  const std::size_t open = path.ends_with(')') ? path.find('(') : std::string::npos;
+  for (std::size_t at = path.rfind('/', open) + 1; open != std::string::npos && at + 1 < open; ++at)
+    if ((path[at] == '-' || path[at] == '_') && isDigit(path[at + 1]))
+      return path.erase(at + 1, path.find_first_of("-_+(", at + 1) - at - 1);
+  return path;
+}
+
+} // namespace
+
 std::string_view nameOf(Severity severity) {
   if (severity == Severity::Note)
     return "note";
@@ -25,7 +38,7 @@ std::optional<Severity> parseSeverity(std::string_view text) {
 }
 
 std::string Finding::fingerprint() const {
-  return hexDigest(format("{}\n{}\n{}", rule, portablePath(), cause));
+  return hexDigest(format("{}\n{}\n{}", rule, withoutPackageVersion(portablePath()), cause));
 }
 
 std::string Finding::portablePath() const {

@@ -7,11 +7,35 @@
 #include "support/system.h"
 #include "support/text.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
 
 namespace abicheck {
 namespace {
+
+// toml++ 3.3 and 3.4 have undefined behaviour on a letter such as "é" outside quotes, so the parser is given ASCII
+// only: each other byte, and the mark itself, becomes a mark and two hexadecimal digits.
+constexpr char mark = '@';
+
+std::string disguised(std::string_view text) {
+  std::string ascii;
+  for (const char c : text)
+    ascii += c == mark || !llvm::isASCII(c) ? mark + llvm::toHex(llvm::StringRef(&c, 1)) : std::string(1, c);
+  return ascii;
+}
+
+std::string undisguised(std::string_view ascii) {
+  std::string text;
+  for (std::size_t index = 0; index < ascii.size(); ++index) {
+    std::string byte;
+    const bool isDisguised = ascii[index] == mark && llvm::tryGetFromHex(ascii.substr(index + 1, 2), byte);
+    text += isDisguised ? byte : std::string(1, ascii[index]);
+    index += isDisguised ? 2 : 0;
+  }
+  return text;
+}
 
 class Reader {
 public:
@@ -71,7 +95,7 @@ private:
       return std::to_string(number->get());
     if (!node.is_string())
       fail(node, "text in quotes is expected here");
-    return std::string(trim(node.as_string()->get()));
+    return undisguised(trim(node.as_string()->get()));
   }
 
   std::vector<std::string> texts(const toml::node& node) const {
@@ -83,7 +107,7 @@ private:
 
   PathPattern patternAt(const toml::node& node, const std::string& pattern) const {
     try {
-      return PathPattern(pattern);
+      return {pattern, normalPath(joinPath(currentFolder(), folderOf(config_.path)))};
     } catch (const Error& error) {
       fail(node, error.what());
     }
@@ -174,9 +198,13 @@ Config readConfig(const std::string& path) {
     if (std::ranges::count(line, '.') > mostDots)
       throwPastLimit(format("the number of dots on a line of {}", path), mostDots);
   try {
-    return Reader(path).read(toml::parse(text));
+    return Reader(path).read(toml::parse(disguised(text)));
   } catch (const toml::parse_error& error) {
-    throwUsage(format("{}:{}: {}", path, error.source().begin.line, error.description()));
+    const bool isAboutMark = contains(error.description(), "'@'");
+    throwUsage(format("{}:{}: {}", path, error.source().begin.line,
+                      isAboutMark ? "a character here, such as a curly quote, a no-break space or an accented letter, "
+                                    "is allowed only inside plain quotes"
+                                  : error.description()));
   }
 }
 

@@ -70,6 +70,25 @@ void compareRows(const SupportRow& before, const SupportRow& now, const std::str
                         .fixes = {"build with the last release's toolkit, or accept the change in a baseline"}});
 }
 
+/// Files of one name may be alternatives, or separate files in several folders. So a GPU is lost when fewer of
+/// them run on it than did, unless all that remain do.
+std::pair<SupportRow, SupportRow> summarise(const SupportTable& before, const SupportTable& now) {
+  std::pair rows(before.overall(), now.overall());
+  for (auto& [capability, cell] : rows.first.cells) {
+    const auto runs = [key = capability](const SupportRow& row) {
+      return row.cells.contains(key) && row.cells.at(key).support >= Support::Jit;
+    };
+    const auto ran = std::ranges::count_if(before.rows, runs);
+    const auto run = std::ranges::count_if(now.rows, runs);
+    if (ran == 0 || !rows.second.cells.contains(capability) || (before.rows.size() == 1 && now.rows.size() == 1))
+      continue;
+    cell.support = Support::Jit;
+    rows.second.cells[capability].support = run < ran && run < std::ssize(now.rows) ? Support::None : Support::Jit;
+  }
+  rows.second.path = now.rows[0].path;
+  return rows;
+}
+
 } // namespace
 
 SupportTable readPreviousRelease(const std::string& path) {
@@ -101,9 +120,8 @@ Findings compareReleases(const SupportTable& previous, const SupportTable& curre
     anyUnmatched |= sides.first.rows.empty() || sides.second.rows.empty();
     if (sides.first.rows.empty() || sides.second.rows.empty())
       continue;
-    SupportRow now = sides.second.overall();
-    now.path = sides.second.rows[0].path;
-    compareRows(sides.first.overall(), now, now.path, findings);
+    const auto [before, now] = summarise(sides.first, sides.second);
+    compareRows(before, now, now.path, findings);
   }
   // A new or renamed file has no twin, but can still narrow what the release as a whole runs on.
   if (anyUnmatched && findings.empty())

@@ -81,7 +81,6 @@ private:
 
   TypeLayout describeArray(const DWARFDie& type, int depth) {
     TypeLayout array = read(typeOf(type), depth);
-    array.members.clear();
     for (const DWARFDie& range : type.children())
       array.size *= toUnsigned(range.find(DW_AT_count), toUnsigned(range.find(DW_AT_upper_bound), UINT64_MAX) + 1);
     return array;
@@ -101,12 +100,13 @@ private:
       record.alignment = std::max(record.alignment, offset == 0 ? alignment : std::min(alignment, offset & -offset));
       if (child.find(DW_AT_bit_size) || record.members.size() > mostMembers)
         continue;
-      const std::string_view name = nameOf(child);
-      if (member.members.empty() && !name.empty())
-        record.members.push_back({std::string(name), offset, member.size});
+      // In device code, nvcc turns a base class into a member.
+      const std::string_view name = nameOf(child).starts_with("__b_") ? "" : nameOf(child);
+      if (member.members.empty() && !name.empty() && member.size != 0)
+        record.members.push_back({std::string(name), offset, member.size, member.kind == ValueKind::Float});
       for (const MemberLayout& inner : member.members)
-        record.members.push_back(
-            {name.empty() ? inner.name : format("{}.{}", name, inner.name), offset + inner.offset, inner.size});
+        record.members.push_back({name.empty() ? inner.name : format("{}.{}", name, inner.name), offset + inner.offset,
+                                  inner.size, inner.isFloat});
     }
     record.alignment = size == 0 ? 1 : std::min(record.alignment, size & -size);
     record.size = holdsLambda ? 0 : size;

@@ -13,6 +13,7 @@ struct MemberLayout {
   std::string name;
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
+  bool isFloat = false;
   bool operator==(const MemberLayout&) const = default;
 };
 

@@ -71,7 +71,9 @@ Linkage ElfDynamic::linkage() const {
     return std::vector<std::string>(pieces.begin(), pieces.end());
   };
   for (const auto& [tag, number] : entries_) {
-    if (tag == DT_NEEDED)
+    if (tag == DT_AUXILIARY)
+      linkage.dependencies.push_back({names.readString(number, "a DT_AUXILIARY name"), Dependency::Kind::Weak});
+    else if (tag == DT_NEEDED || tag == DT_FILTER)
       linkage.dependencies.push_back({names.readString(number, "a DT_NEEDED name")});
     else if (tag == DT_SONAME)
       linkage.name = names.readString(number, "DT_SONAME");

@@ -5,6 +5,7 @@
 
 #include <llvm/BinaryFormat/ELF.h>
 
+#include <algorithm>
 #include <bit>
 
 namespace abicheck {

@@ -8,6 +8,7 @@
 #include "support/limits.h"
 #include "support/parallel.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 

@@ -11,16 +11,14 @@ void addSection(Binary& binary, std::string_view name, const Bytes& content, boo
   const bool isRegistered = name == ".nv_fatbin" || name == ".nv_fatb" || name == "__nv_fatbin";
   try {
     // Before CUDA 4 the section held bare images, which the embedded search finds.
-    if (isRegistered && startsWithBareImage(content))
-      binary.data.push_back({std::string(name), content});
-    else if (isRegistered)
+    if (isRegistered && !startsWithBareImage(content))
       readFatbinSection(content, name, Placement::Registered, binary.modules);
     else if (name == "__nv_relfatbin" || name == "__nv_rel")
       readFatbinSection(content, name, Placement::Relocatable, binary.modules);
     else if (name == ".llvm.offloading" || name == ".llvm.of")
       readOffloadSection(content, name, binary.isLinked() ? Placement::Registered : Placement::Relocatable,
                          binary.modules);
-    else if (isData && content.size() >= smallestImage)
+    else if (isRegistered || (isData && content.size() >= smallestImage))
       binary.data.push_back({std::string(name), content});
   } catch (const Error& error) {
     binary.file->problems.add(binary.path(), Error(error.kind(), format("in {}, {}", name, error.what())));

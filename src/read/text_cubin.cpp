@@ -1,5 +1,7 @@
 #include "read/text_cubin.h"
 
+#include <algorithm>
+
 namespace abicheck {
 
 ImageContent readTextCubin(std::string_view text) {

@@ -28,6 +28,7 @@ std::string Report::tally(std::optional<std::size_t> machine) const {
 
 std::vector<std::string> Report::targetLines() const {
   std::vector<std::string> lines;
+  lines.reserve(machines.size());
   for (std::size_t index = 0; index < machines.size(); ++index)
     lines.push_back(format("{}{}{}", machines[index].str(), host ? ", host " + host->str() : "",
                            machines.size() > 1 ? ": " + tally(index) : ""));
@@ -86,7 +87,7 @@ std::string Report::plainText(const Finding& finding) const {
 }
 
 std::string fileOnDisk(const Finding& finding) {
-  const std::string path = finding.portablePath();
+  std::string path = finding.portablePath();
   for (std::size_t open = path.find('('); open != std::string::npos; open = path.find('(', open + 1))
     if (statusOf(path.substr(0, open)).type == FileType::Regular)
       return path.substr(0, open);

@@ -91,6 +91,30 @@ void checkDependencies(const Context& context, const Process& process, Findings&
   }
 }
 
+/// Packages also ship other platforms' extensions, under tags or in folders that this interpreter never imports.
+void checkInterpreter(const Context& context, const Process& process, Findings& findings) {
+  const Binary& entry = process.entryBinary();
+  const InputFile* python = process.environment && process.entry == 0 && !process.isProgram()
+                                ? context.inventory.fileAt(process.environment->interpreter())
+                                : nullptr;
+  if (!python || python->binaries.empty() || context.target.hostAbi)
+    return;
+  const Binary& host = *python->binaries[0];
+  const std::string_view name = fileName(entry.file->location);
+  const bool isForThisPython = contains(name, format("-{}-linux", host.abi.arch)) || entry.file->named;
+  if (host.format != entry.format || loadableIn(*entry.file, host) || !isPythonExtension(entry) ||
+      (!isForThisPython && contains(name, "-linux")))
+    return;
+  findings.push_back({.rule = "arch-conflict",
+                      .severity = isForThisPython ? Severity::Error : Severity::Warning,
+                      .path = entry.path(),
+                      .message = format("{} is built for {}, but its environment's Python is {}",
+                                        context.builds.withOwner(entry), entry.abi.arch, host.abi.arch),
+                      .cause = format("extension {}", entry.abi.arch),
+                      .symptom = loaderMessage(entry),
+                      .fixes = architectureFixes(context.builds.of(entry), entry, host.abi)});
+}
+
 /// Builds for other architectures may lie beside the right one, so only a named file, or all of them, can be wrong.
 void checkAgainst(const Context& context, const Abi& host, bool isMachine, const std::string& hostName,
                   const std::vector<std::size_t>& machines, Findings& findings) {
@@ -128,8 +152,10 @@ void checkAgainst(const Context& context, const Abi& host, bool isMachine, const
 Findings checkArchConflict(const Context& context) {
   Findings findings;
   checkLinks(context, findings);
-  for (const Process& process : context.processes)
+  for (const Process& process : context.processes) {
     checkDependencies(context, process, findings);
+    checkInterpreter(context, process, findings);
+  }
   const CheckTarget& target = context.target;
   if (target.hostAbi && !(target.host && target.host->file->isUniversal))
     checkAgainst(context, *target.hostAbi, false, target.host ? target.host->path() : "the host", {}, findings);

@@ -2,6 +2,7 @@
 
 #include "support/collections.h"
 #include "support/parallel.h"
+#include "support/paths.h"
 
 #include <unordered_map>
 
@@ -27,6 +28,18 @@ std::vector<std::pair<const Binary*, bool>> linkedIn(const std::vector<Process>&
   return linked;
 }
 
+/// `nvcc --keep` leaves k.fatbin.c, and k.ptx, k.sm_80.cubin and so on, beside the object that it packed them into.
+bool isKeptByNvcc(const DeviceCode& code, const FileTree& tree) {
+  const InputFile& file = *code.binary->file;
+  if (code.binary->role != Role::DeviceCode || file.named)
+    return false;
+  const std::string_view name = fileName(file.location);
+  for (std::size_t dot = name.find('.'); dot != std::string_view::npos; dot = name.find('.', dot + 1))
+    if (tree.exists(joinPath(folderOf(file.location), format("{}.fatbin.c", name.substr(0, dot)))))
+      return true;
+  return false;
+}
+
 } // namespace
 
 Context::Context(const Loader& loader, const CheckTarget& target)
@@ -45,6 +58,8 @@ Context::Context(const Loader& loader, const CheckTarget& target)
     std::erase_if(codes, [&](const DeviceCode& code) {
       return code.binary->file->isUniversal && !code.binary->abi.sameMachine(*target.hostAbi);
     });
+  if (findIf(codes, [](const DeviceCode& code) { return code.binary->role != Role::DeviceCode; }))
+    std::erase_if(codes, [&](const DeviceCode& code) { return isKeptByNvcc(code, inventory.tree()); });
   joinAlternatives(codes, contents);
   origins = dropLinkedObjects(codes);
   troubles = findTroubles(codes, target.machines, contents);

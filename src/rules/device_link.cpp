@@ -23,6 +23,7 @@ TargetList relocatableTargets(const Binary& binary) {
     if (isRelocatable(module))
       targets.add(module);
   targets.ptx.clear();
+  targets.isLto = false;
   return targets;
 }
 

@@ -29,6 +29,9 @@ std::vector<std::string> fixesFor(const Mismatch& mismatch, std::span<const Para
                                   const HostArguments& arguments, const Abi& host) {
   if (arguments.form == HostArguments::Form::PythonFormat) {
     std::vector<std::string> fixes{format("struct.pack(\"{}\", ...)", paddedFormat(arguments, parameters, host))};
+    if (mismatch.kind != Mismatch::Kind::Offset &&
+        findIf(parameters, [](const Parameter& each) { return each.kind == ValueKind::Unknown; }))
+      fixes[0] += "  # only sizes are known: use f or d where the kernel takes a float";
     if (mismatch.kind == Mismatch::Kind::Offset && arguments.values.size() == parameters.size())
       fixes.push_back(format("or put the widest arguments first, in the kernel too, and pack \"{}{}\"",
                              arguments.prefix, widestFirst(arguments.values)));

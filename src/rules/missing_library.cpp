@@ -53,7 +53,16 @@ public:
           other ? Evidence{"found", format("{}, which is another major version", context_.builds.withOwner(*other))}
                 : Evidence{"searched", searched(name)});
     }
-    finding.severity = severity(process, name, copy || other, other || isOnPathOnly);
+    // auditwheel gives each bundled library a name that no system has.
+    const auto isBundleFolder = [](const std::string& folder) { return folder.ends_with(".libs"); };
+    const bool isLostFromBundle =
+        !copy && LibraryName(wanted).isHashed && !findVendorLibrary(wanted) && findIf(name.searched, isBundleFolder);
+    const bool failsForAnyHost =
+        other || isOnPathOnly || isLostFromBundle || name.reason == Unresolved::Reason::Unusable;
+    finding.severity = severity(process, name, copy || failsForAnyHost, failsForAnyHost);
+    if (wanted == user.linkage.interpreter)
+      finding.fixes = {
+          format("patchelf --set-interpreter PATH {}  # or install {}", shellPath(user.file->path), printable(wanted))};
     return finding;
   }
 

@@ -45,7 +45,8 @@ Finding describeNoImage(const Trouble& trouble, const TroubleFacts& facts) {
   }
   const int oldest = trouble.capabilities().front();
   const std::string asPtx = format("nvcc -ptx -arch=compute_{} ...", oldest == 21 ? 20 : oldest);
-  if (first.best.binary->format == Format::Ptx && facts.buildOf(*first.best.binary).kind != Build::Kind::Installed)
+  const Build::Kind build = facts.buildOf(*first.best.binary).kind;
+  if (first.best.binary->format == Format::Ptx && build != Build::Kind::Installed && build != Build::Kind::CMake)
     finding.fixes.push_back(asPtx);
   appendAll(finding.fixes, addTargetsFixes(trouble, facts));
   if (first.best.binary->format == Format::Cubin)

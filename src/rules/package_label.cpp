@@ -52,6 +52,13 @@ struct LabelCheck {
       if (auto version = consume(need.version, "GLIBC_") && !need.weak ? parseDotted(need.version) : std::vector<int>();
           version.size() > 1)
         newest = std::max(newest, std::vector{version[0], version[1]});
+    if (findIf(symbolsOf(binary).versionsNeeded,
+               [](const VersionNeed& need) { return need.version == "GLIBC_ABI_DT_RELR"; }))
+      newest = std::max(newest, std::vector{2, 36});
+    if (label.platform.starts_with("musllinux") &&
+        findIf(binary.linkage.dependencies, [](const Dependency& each) { return each.name == "libc.so.6"; }))
+      report(binary, Severity::Error, label.platform, "needs glibc", "it installs, and then fails to load",
+             "build it in a musllinux image");
     if (!label.glibc.empty() && newest != label.glibc)
       report(binary, Severity::Error, label.platform, format("needs glibc {}.{}", newest[0], newest[1]),
              format("\"version `GLIBC_{}.{}' not found\"", newest[0], newest[1]),
@@ -63,10 +70,13 @@ struct LabelCheck {
     const std::string fix = format("build with CUDA {}, or correct the label",
                                    promised.minor < 0 ? std::to_string(promised.major) : promised.str());
     constexpr std::string_view symptom = "users pick it for a CUDA and a driver that it does not run on";
-    for (const Dependency& dependency : binary.linkage.dependencies)
-      if (const auto major = cudaMajorOf(LibraryName(dependency.name)); major && *major != promised.major)
-        return report(binary, Severity::Error, label.cudaTag, format("needs {}, of CUDA {}", dependency.name, *major),
-                      std::string(symptom), fix);
+    for (const Dependency& dependency : binary.linkage.dependencies) {
+      if (const auto major = cudaMajorOf(LibraryName(dependency.name)); major && *major != promised.major) {
+        report(binary, Severity::Error, label.cudaTag, format("needs {}, of CUDA {}", dependency.name, *major),
+               std::string(symptom), fix);
+        return;
+      }
+    }
     const auto toolkit = vendorOf(binary) ? std::nullopt : newestToolkitOf(binary);
     if (toolkit && (toolkit->major != promised.major || (promised.minor >= 0 && toolkit->minor > promised.minor)))
       report(binary, toolkit->major > promised.major ? Severity::Error : Severity::Warning, label.cudaTag,

@@ -70,8 +70,27 @@ Severity severityOf(const Module& module, const Verdict& verdict, const Device& 
   return verdict.obstacle == Obstacle::CannotTell ? Severity::Note : Severity::Warning;
 }
 
-void checkKernel(const PreflightRequest& request, const Verdict& verdict, const ImageContent& content,
-                 Preflight& result) {
+/// A cubin records sizes alone. PTX of the same module also tells floats from integers.
+void borrowKindsFromPtx(const Module& module, const Kernel& kernel, std::vector<Parameter>& parameters) {
+  const Image* ptx = findIf(module.images, [](const Image& image) { return image.kind == ImageKind::Ptx; });
+  if (!ptx)
+    return;
+  try {
+    const ImageContent content = readContent(*ptx, Depth::Parameters);
+    const Kernel* twin = findIf(content.kernels, [&](const Kernel& each) { return each.name == kernel.name; });
+    if (!twin || !twin->parameters ||
+        !std::ranges::equal(parameters, *twin->parameters, {}, &Parameter::size, &Parameter::size))
+      return;
+    for (std::size_t index = 0; index < parameters.size(); ++index)
+      if (parameters[index].kind == ValueKind::Unknown)
+        parameters[index].kind = (*twin->parameters)[index].kind;
+  } catch (const Error&) {
+    return; // the driver does not read this image, so its damage is no fault
+  }
+}
+
+void checkKernel(const PreflightRequest& request, const Module& module, const Verdict& verdict,
+                 const ImageContent& content, Preflight& result) {
   const std::string path(request.path);
   const Kernel* kernel = findIf(content.kernels, [&](const Kernel& each) { return each.name == request.kernel; });
   result.getFunction = kernel && verdict.obstacle != Obstacle::Unresolved ? CudaResult::Success : CudaResult::NotFound;
@@ -86,11 +105,30 @@ void checkKernel(const PreflightRequest& request, const Verdict& verdict, const 
     return;
   }
   const Abi& host = request.host ? *request.host : Abi::ofThisProcess();
-  const auto& parameters = result.parameters.emplace(typedParameters(*kernel, request.device.gpu.capability, host));
+  auto& parameters = result.parameters.emplace(typedParameters(*kernel, request.device.gpu.capability, host));
   if (auto finding = checkParameterLimit(path, *kernel, parameters, request.device))
     result.findings.push_back(std::move(*finding));
-  if (request.arguments)
-    appendAll(result.findings, checkArguments(path, *kernel, parameters, *request.arguments, host));
+  if (!request.arguments)
+    return;
+  // Arguments that come as sizes alone have no kinds to compare.
+  const auto needsKinds = [&] {
+    const auto isUntyped = [](const Parameter& each) { return each.kind == ValueKind::Unknown; };
+    return verdict.image->isCubin() && findIf(parameters, isUntyped) &&
+           !std::ranges::all_of(request.arguments->values, isUntyped);
+  };
+  if (needsKinds())
+    borrowKindsFromPtx(module, *kernel, parameters);
+  appendAll(result.findings, checkArguments(path, *kernel, parameters, *request.arguments, host));
+  if (request.describesSuccess && needsKinds() && !kernel->name.starts_with("_Z"))
+    result.findings.push_back(
+        {.rule = "unchecked",
+         .severity = Severity::Note,
+         .path = path,
+         .message =
+             format("the cubin gives only sizes and offsets for {}, so a float in place of an integer would pass",
+                    kernel->name),
+         .cause = "kinds",
+         .fixes = {"run preflight on the kernel's PTX too, or on a fatbin that holds it"}});
 }
 
 void judge(const PreflightRequest& request, FileKind kind, Preflight& result) {
@@ -146,7 +184,7 @@ void judge(const PreflightRequest& request, FileKind kind, Preflight& result) {
          .symptom = "usually a crash inside cuModuleLoad, as with driver 580",
          .fixes = {"pack it with nvcc -fatbin or nvFatbin"}});
   if (!request.kernel.empty() && verdict.loads())
-    checkKernel(request, verdict, content, result);
+    checkKernel(request, module, verdict, content, result);
 }
 
 } // namespace

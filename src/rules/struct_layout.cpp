@@ -134,14 +134,22 @@ private:
     if (!device || device->members.empty())
       return "";
     const auto describe = [](const MemberLayout* member) {
-      return member ? format("at offset {} with size {}", member->offset, member->size) : "absent";
+      return member ? format("{}at offset {} with size {}", member->isFloat ? "a float " : "", member->offset,
+                             member->size)
+                    : "absent";
     };
     for (const TypeLayout* side : {&host, device}) {
       for (const MemberLayout& member : side->members) {
+        // A member can hide one of a base class that has the same name.
+        if (includes(host.members, member) && includes(device->members, member))
+          continue;
         const auto named = [&](const TypeLayout& type) {
-          return findIf(type.members, [&](const MemberLayout& each) { return each.name == member.name; });
+          return &type == side
+                     ? &member
+                     : findIf(type.members, [&](const MemberLayout& each) { return each.name == member.name; });
         };
-        if (!named(host) || !named(*device) || *named(host) != *named(*device))
+        // The two compilers may spell the insides of a type such as std::complex differently.
+        if ((named(host) && named(*device)) || host.size != device->size)
           return format("{} is {} on the host, and {} on the device", member.name, describe(named(host)),
                         describe(named(*device)));
       }

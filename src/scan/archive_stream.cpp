@@ -90,6 +90,8 @@ void ArchiveStream::fail() const {
   if (inputError_)
     throw Error(*inputError_);
   const std::string reason = textOf(archive_error_string(archive_.get()));
+  if (contains(reason, "too much memory"))
+    throwPastLimit("the window of its zstd compression, in MiB,", 128);
   const bool isLocked = contains(lowercase(reason), "encrypt") || contains(lowercase(reason), "passphrase");
   throw Error(isLocked ? Error::Kind::System : Error::Kind::Damaged,
               format("cannot unpack it: {}", reason.empty() ? "the data is cut short or corrupt" : trim(reason)));

@@ -4,6 +4,8 @@
 #include "support/limits.h"
 #include "support/paths.h"
 
+#include <algorithm>
+
 namespace abicheck {
 
 FileTree::FileTree(const std::string& sysroot) {

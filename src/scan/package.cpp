@@ -13,9 +13,11 @@
 namespace abicheck {
 namespace {
 
+/// The text files that say what a package is and how it loads.
 bool isLabel(std::string_view path) {
   return path.ends_with(".dist-info/WHEEL") || path.ends_with(".dist-info/METADATA") ||
-         path.ends_with("info/index.json") || fileName(path) == "control" || path.ends_with("package/package.json");
+         path.ends_with("info/index.json") || fileName(path) == "control" || path.ends_with("package/package.json") ||
+         contains(path, "etc/ld.so.conf.d/");
 }
 
 /// The inner archives of a .deb or .conda are how it is packed, not where its files go.
@@ -33,7 +35,7 @@ public:
 
   std::size_t read(ArchiveStream& stream, std::span<char> buffer) const {
     const std::size_t count = stream.read(buffer);
-    if ((unpacked_ += count) > budget_)
+    if (unpacked_.fetch_add(count) + count > budget_)
       throwPastLimit("the unpacked size", budget_);
     return count;
   }
@@ -88,6 +90,9 @@ public:
         if (const auto target = package_.members.find(joinPath(folder, member.linkTarget));
             target != package_.members.end())
           member = target->second;
+      // pip installs a symlink as a text file that holds its target.
+      if (member.type == FileType::Symlink && (folder.empty() ? package_.location : folder).ends_with(".whl"))
+        member = {.bytes = Bytes::owning(member.linkTarget)};
       if (member.kind != FileKind::Package)
         add(full, std::move(member));
       else if (read(member.bytes, isWrapping(path) ? folder : full, depth + 1) && !isWrapping(path))

@@ -1,6 +1,8 @@
 #include "support/glob.h"
 
 #include "support/error.h"
+#include "support/paths.h"
+#include "support/system.h"
 #include "support/text.h"
 
 #include <llvm/Support/GlobPattern.h>
@@ -19,9 +21,14 @@ std::string framed(std::string_view path) {
 
 } // namespace
 
-PathPattern::PathPattern(std::string_view pattern) : text_(trim(pattern)) {
+PathPattern::PathPattern(std::string_view pattern, std::string base) : text_(trim(pattern)), base_(std::move(base)) {
+  std::string whole = replaceAll(text_, "\\", "/");
+  if (whole.starts_with('/') || whole.starts_with("../")) {
+    whole = normalPath(joinPath(base_, whole));
+    base_ = "/";
+  }
   // "**/" may stand for no folder at all, and "/**" for the folder itself.
-  const std::string body = replaceAll(framed(replaceAll(text_, "\\", "/")), "/**/", "{/,/*/}");
+  const std::string body = replaceAll(framed(whole), "/**/", "{/,/*/}");
   if (body == "/")
     throwUsage(format("the pattern \"{}\" names no path; \"*\" stands for all", text_));
   source_ = std::make_shared<const std::string>("*" + body + "*");
@@ -33,7 +40,8 @@ PathPattern::PathPattern(std::string_view pattern) : text_(trim(pattern)) {
 }
 
 bool PathPattern::matches(std::string_view path) const {
-  return glob_->match(framed(path));
+  const std::string absolute = joinPath(currentFolder(), path);
+  return glob_->match(framed(relativePath(contains(absolute, "/.") ? normalPath(absolute) : absolute, base_)));
 }
 
 } // namespace abicheck

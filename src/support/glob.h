@@ -15,14 +15,15 @@ namespace abicheck {
 /// names in it, so "tests" and "*.ptx" both match "build/tests/k.ptx". Archive and package members count as names.
 class PathPattern {
 public:
-  /// Throws for a pattern that cannot be read.
-  explicit PathPattern(std::string_view pattern);
+  /// The folders above `base`, which is absolute, are not matched. Throws for a pattern that cannot be read.
+  PathPattern(std::string_view pattern, std::string base);
 
   bool matches(std::string_view path) const;
   const std::string& text() const { return text_; }
 
 private:
   std::string text_;
+  std::string base_;
   /// LLVM's pattern points into its source.
   std::shared_ptr<const std::string> source_;
   std::shared_ptr<const llvm::GlobPattern> glob_;

@@ -2,7 +2,7 @@
 
 import re
 
-from support.device_code import fatbin
+from support.device_code import fatbin, ptx
 from support.workspace import KERNEL, Workspace, needs_nvcc
 
 PROJECT = "cmake_minimum_required(VERSION 3.22)\n{}project(k CUDA)\nadd_library(k SHARED k.cu)\n"
@@ -19,6 +19,24 @@ class Applied(Workspace):
         self.sh("nvcc -c -gencode arch=compute_80,code=sm_80 k.cu; nvcc -cubin -arch=sm_80 k.cu")
         self.apply("k.o", "-c k.cu")
         self.apply("k.cubin", "k.cu -o k.cubin")
+
+    def test_link_time_optimisation(self):
+        self.write("k.cu", KERNEL)
+        self.sh("nvcc -dc -gencode arch=compute_90,code=lto_90 k.cu")
+        fix = self.assert_finds("k.o --gpu A100", "no-kernel-image")["fixes"][0]
+        self.sh(fix.replace("...", "-dc k.cu"))
+        self.assertIn("code=lto_80", fix)
+        self.assert_clean("k.o --gpu A100,H100")
+
+    def test_what_nvcc_keeps_is_not_judged_apart_from_the_object(self):
+        self.write("k.cu", KERNEL)
+        self.sh("nvcc -c --keep -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 k.cu")
+        self.assert_clean(". --gpu A100,H100")
+        self.assertEqual({each["path"] for each in self.report(". --gpu T4")["findings"]}, {"k.o"})
+
+    def test_relocatable_code_needs_a_driver_for_its_toolkit(self):
+        self.nvcc("k.o", "-dc -gencode arch=compute_80,code=sm_80")
+        self.assert_finds("k.o --gpu A100 --driver 470", "driver-too-old")
 
     def test_cmake(self):
         self.write("my source/k.cu", KERNEL)
@@ -53,6 +71,22 @@ class Spelled(Workspace):
         self.assertEqual(self.fix(), ['cmake -B out -DCMAKE_CUDA_ARCHITECTURES="80;90" && cmake --build out'])
         self.write("CMakeLists.txt", PROJECT.format("set(CMAKE_CUDA_ARCHITECTURES 80)\n"))
         self.assertIn("CMakeLists.txt:2", self.fix()[0])
+
+    def test_a_subfolder_that_overrides_the_option(self):
+        self.cuda_library("out/kernels/libk.so", fatbin("sm_80"))
+        self.write("out/CMakeCache.txt", f"CMAKE_HOME_DIRECTORY:INTERNAL={self.folder}\n")
+        self.write("kernels/CMakeLists.txt", "set_target_properties(k PROPERTIES CUDA_ARCHITECTURES 80)\n")
+        self.assertIn("kernels/CMakeLists.txt:1", self.fix()[0])
+
+    def test_a_loose_ptx_file_holds_one_target(self):
+        self.write("out/k.ptx", ptx(90))
+        self.write("out/CMakeCache.txt", f"CMAKE_HOME_DIRECTORY:INTERNAL={self.folder}\n")
+        self.assertIn('ARCHITECTURES="80-virtual"', self.fix("A100")[0])
+
+    def test_no_driver_is_named_where_none_would_do(self):
+        self.cuda_library("out/libk.so", fatbin("sm_80"))
+        self.assertIn("oldest driver", self.run_abicheck("out --gpu A100").stdout.lower())
+        self.assertNotIn("oldest driver", self.run_abicheck("out --gpu A100,H100").stdout.lower())
 
     def test_the_toolkit_may_be_too_old_or_too_new(self):
         self.cuda_library("out/libk.so", fatbin("sm_35", "sm_80", toolkit=118))

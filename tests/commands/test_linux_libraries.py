@@ -158,6 +158,22 @@ class MissingSymbol(Workspace):
         self.assert_clean("app", LD_LIBRARY_PATH="old")
         self.assert_finds("app", "missing-symbol", "unset LD_PRELOAD", LD_PRELOAD="old/libnvJitLink.so.12")
 
+    def test_odd_libraries_get_the_verdict_of_ld_so(self):
+        self.write("map", "V1 { global: *; };")
+        self.library("lib/libwork.so", WORK, "-Wl,--version-script=map")
+        self.cc("app", CALLS, f"lib/libwork.so {ORIGIN}")
+        self.library("lib/libreal.so", WORK, "-Wl,--version-script=map")
+        filtered = "-shared -Wl,--version-script=map,-rpath,'$ORIGIN',--filter="
+        for source, flags in (
+            (WORK, "-shared -nostdlib"),
+            (WORK, "-shared"),
+            (WORK + MAIN, "-pie -rdynamic"),
+            ("int x;", filtered + "libreal.so"),
+            (WORK, filtered + "libgone.so"),
+        ):
+            self.cc("lib/libwork.so", source, flags)
+            self.assertEqual(self.report("app")["status"], int(self.attempt("./app").returncode != 0), flags)
+
     def test_weak_symbols_and_copied_variables(self):
         self.library("lib/libwork.so", "int count = 1;")
         self.cc(
@@ -206,6 +222,18 @@ class PythonEnvironments(Workspace):
         self.assert_clean(f"{self.site}/pkg/ext.so")
         self.cc("env/bin/python3", MAIN)
         self.assert_finds("env", "missing-symbol", "Py_Host", severity="warning")
+
+    def test_an_extension_for_another_architecture(self):
+        for tag in ("i386", "x86_64"):
+            self.library(
+                f"{self.site}/pkg/x.cpython-312-{tag}-linux-gnu.so", "int PyInit_x(void) { return 0; }", "-m32"
+            )
+        self.assertNotIn("also_in", self.assert_finds("env", "arch-conflict", "312-x86_64", "Python is x86_64"))
+
+    def test_names_match_in_case(self):
+        self.library(f"{self.site}/nvidia/cuda_runtime/lib/LIBCUDART.so.12")
+        self.sh(f"rm {self.site}/nvidia/cuda_runtime/lib/libcudart.so.12")
+        self.assert_finds(f"{self.site}/pkg/ext.so", "missing-library")
 
     def test_findings_name_the_owner_and_its_package_manager(self):
         self.sh(f"rm -r {self.site}/nvidia")

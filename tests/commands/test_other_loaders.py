@@ -68,7 +68,11 @@ class MacOs(Workspace):
             "int work(void); int outer(void) { return work(); }",
             "-dylib lib/libinner.dylib -install_name @executable_path/../lib/libouter.dylib",
         )
-        self.mac("bin/app", CALLS.replace("work", "outer"), "lib/libouter.dylib -rpath @loader_path/../lib")
+        self.mac(
+            "bin/app",
+            CALLS.replace("work", "outer"),
+            "lib/libouter.dylib -rpath /usr/lib/swift -rpath @loader_path/../lib",
+        )
         self.assert_clean("bin/app")
         self.sh("mv lib/libinner.dylib .")
         self.assert_finds(

@@ -102,6 +102,25 @@ class Libraries(Packages):
         self.sh("tar czf k.tgz -C tree .")
         self.assert_finds("k.tgz", "missing-symbol", "k.tgz(usr/bin/app)")
 
+    def test_ldconfig_folders_of_the_package(self):
+        self.library("tree/opt/k/libwork.so")
+        self.cc("tree/usr/bin/app", CALLS, "tree/opt/k/libwork.so")
+        self.sh("tar czf k.tgz -C tree .")
+        self.assert_finds("k.tgz", "missing-library", "-Wl,-rpath,'$ORIGIN/../../opt/k'")
+        self.write("tree/etc/ld.so.conf.d/k.conf", "/opt/k\n")
+        self.sh("tar czf k.tgz -C tree .")
+        self.assert_clean("k.tgz")
+
+    def test_a_bundled_library_that_is_lost_or_a_symlink(self):
+        self.library("real.so", soname="libf-1a2b3c4d.so.1")
+        self.library("ext.so", CALLS, "real.so -Wl,-rpath,'$ORIGIN/k.libs'")
+        self.assert_finds(self.wheel("k.whl", {"ext.so": "ext.so"}), "missing-library")
+        link = zipfile.ZipInfo("k.libs/libf-1a2b3c4d.so.1")
+        link.external_attr = 0o120777 << 16
+        members = {"ext.so": "ext.so", "k.libs/real.so": "real.so", link: b"real.so"}
+        self.assert_finds(self.wheel("k.whl", members), "missing-library", "symlink")
+        self.assert_clean(self.wheel("k.zip", members))
+
     def test_a_required_wheel_may_bring_a_library(self):
         self.library("far/libcublas.so.12")
         self.library("ext.so", CALLS, "far/libcublas.so.12")
@@ -136,6 +155,7 @@ class Labels(Packages):
         self.assert_finds(
             self.wheel("k-1-py3-none-manylinux2014_x86_64.whl", {"app": "app"}), "package-label", "glibc 2.34"
         )
+        self.assert_finds(self.wheel("k-1-py3-none-musllinux_1_2_x86_64.whl", {"app": "app"}), "package-label", "glibc")
 
     def test_cuda(self):
         self.cuda_library("k.so", fatbin("sm_80", toolkit=121))

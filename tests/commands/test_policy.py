@@ -37,12 +37,23 @@ class Configuration(Policy):
         self.write("abicheck.toml", f'{TARGET}[severity]\nno-kernel-image = "off"\n')
         self.assert_clean("out")
 
+    def test_accents(self):
+        self.sh("mv out/old out/d\u00e9j\u00e0@2")
+        self.write("abicheck.toml", f'exclude = ["d\u00e9j\u00e0@2"]  # \u00e9\n{TARGET}')
+        self.assert_clean("out")
+        self.write("abicheck.toml", "cl\u00e9 = 1")
+        self.assert_refuses("out", "abicheck.toml:1", "accented letter")
+
     def test_a_suppression_covers_only_its_path(self):
         self.write("abicheck.toml", TARGET + SUPPRESS.format("old/*"))
         self.assertEqual(self.assert_clean("out")["summary"]["suppressed"], 1)
         self.write("out/b.fatbin", fatbin("sm_80", kernel="b"))
         self.assertNotIn("also_in", self.assert_finds("out", "no-kernel-image", "b.fatbin"))
         self.assert_finds("out --gpu A100", "unused-suppression", "abicheck.toml:3", severity="warning")
+
+    def test_patterns_count_from_the_file_s_folder(self):
+        self.write("abicheck.toml", f'exclude = ["{self.folder.name}"]\n' + TARGET + SUPPRESS.format("out/old/*"))
+        self.sh(f"cd out/old; abicheck . --fail-on warning; abicheck {self.folder}/out --fail-on warning")
 
     def test_mistakes_name_the_line_and_suggest(self):
         for text, words in (("exlude = []", '"exclude"'), ("[target]\ngpu = []", 'toml:2: unknown key "gpu". Did you mean "gpus"'), ('[severity]\njit-onyl = "off"', '"jit-only"'),
@@ -65,6 +76,12 @@ class Baselines(Policy):
             self.assert_finds("out --gpu H100 --baseline base.json", "no-kernel-image")["path"], "out/old/b.fatbin"
         )
 
+    def test_a_new_version_of_a_package_is_not_new(self):
+        self.sh(
+            "tar cf k-1.0-any.tar out; abicheck k-1.0-any.tar --gpu H100 --write-baseline b; mv k-1.0-any.tar k-1.1rc1-any.tar"
+        )
+        self.assert_clean("k-1.1rc1-any.tar --gpu H100 --baseline b")
+
     def test_files_of_schema_1_still_open(self):
         stored = ROOT / "fixtures/schema-1"
         report = self.assert_clean(f"out --config {stored}/abicheck.toml")
@@ -83,3 +100,9 @@ class LastRelease(Workspace):
             self.assert_finds(f"new --previous {previous}", "support-dropped", "V100", "T4")
             self.cuda_library("new/libk.so.2", fatbin("sm_70", "sm_80", toolkit=130))
             self.assert_finds(f"new --previous {previous}", "support-dropped", "580.65.06", "525.60.13")
+
+    def test_files_that_share_a_name(self):
+        for path in ("old/k.sm_80", "old/k.sm_90", "new/k.sm_90"):
+            self.write(path, fatbin(path[-5:]))
+        self.assert_clean("old --previous old")
+        self.assert_finds("new --previous old", "support-dropped", "A100")

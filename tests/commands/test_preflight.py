@@ -55,6 +55,28 @@ class Signatures(Workspace):
                      "template <class T, int N> __global__ void ns::fill(Box<T, 2> *out, double, enum Mode m);", "void (*f)(int, int), double, int", "CUdeviceptr, double, uint"):  # fmt: skip
             self.assert_clean(self.arguments(text))
 
+    def test_macros_and_newer_spellings(self):
+        self.assert_clean(
+            self.arguments(
+                "C10_LAUNCH_BOUNDS_1(256) auto fill(double* EIGEN_RESTRICT p, double, cuuint32_t n = 1 << 4) -> void"
+            )
+        )
+
+    def test_a_cubin_takes_its_types_from_the_ptx_beside_it(self):
+        code = entry(cubin(80, ["fill"], sizes=[4]), 80)
+        command = "preflight k.fatbin --gpu A100 --kernel fill --signature int"
+        self.write("k.fatbin", container(code))
+        self.assert_finds(command, "unchecked", "only sizes", severity="note")
+        self.write("k.fatbin", container(code, entry(ptx(80, kernel="fill", parameters=["f32"]), 80)))
+        self.assert_finds(command, "kernel-arguments", "pass (float)")
+
+    @needs_nvcc
+    def test_a_header_gives_the_kinds_of_aliases_and_the_sizes_of_enumerations(self):
+        self.write("p.h", "typedef double real; typedef long long wide; enum Mode : char {}; typedef real *Out;")
+        self.assert_clean(self.arguments("Out, real, int", "--include", "p.h"))
+        self.assert_finds(self.arguments("Out, wide, int", "--include", "p.h"), "kernel-arguments", "8-byte integer")
+        self.assert_finds(self.arguments("Out, real, enum Mode", "--include", "p.h"), "kernel-arguments", "1-byte")
+
     def test_mismatches(self):
         for text, words in (("double*, float, int", "4-byte float"), ("double*, long long, int", "8-byte integer"), ("double*, double", "passes 2 arguments"),
                             ("double*, double, size_t", "argument 3"), ("", "passes 0")):  # fmt: skip

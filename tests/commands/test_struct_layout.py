@@ -81,3 +81,16 @@ class WithNvcc(Workspace):
             }"""
         self.nvcc("app", "-g -arch=sm_90 --extended-lambda", source)
         self.assert_clean("app --gpu H100")
+
+    def test_base_classes_raise_no_alarm_with_device_debug_information(self):
+        source = """
+            #include <complex>
+            struct Empty {}; struct Base { int a; }; struct Hides : Empty, Base { int a; float b[2]; Base more[2]; };
+            __global__ void run(Hides h, std::complex<float> c, int *out) { *out = h.a; }"""
+        self.nvcc("k.o", "-c -g -G", source)
+        self.assert_clean("k.o")
+
+    def test_a_member_whose_type_differs_at_the_same_size(self):
+        source = "struct E {\n#ifdef __CUDA_ARCH__\nfloat x;\n#else\nint x;\n#endif\n}; struct P { E all[2]; };"
+        self.nvcc("k.o", "-c -g -G", source + "__global__ void run(P p, float *out) { *out = p.all[1].x; }")
+        self.assert_finds("k.o", "struct-layout", "all.x", "a float")
