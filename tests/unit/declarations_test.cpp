@@ -41,7 +41,7 @@ TEST(Declarations, MatchTheDriverAndNvrtc) {
   EXPECT_EQ(DriverApi::errorLogBuffer, CU_JIT_ERROR_LOG_BUFFER);
   EXPECT_EQ(DriverApi::errorLogBufferSize, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
 // NOLINTNEXTLINE(*-macro-usage)
-#define ABICHECK_RESULT(name) EXPECT_EQ(textOf(static_cast<CudaResult>(name)).driverName, #name)
+#define ABICHECK_RESULT(name) EXPECT_STREQ(textOf(static_cast<CudaResult>(name)).driverName, #name)
   ABICHECK_RESULT(CUDA_ERROR_STUB_LIBRARY);
   ABICHECK_RESULT(CUDA_ERROR_NO_DEVICE);
   ABICHECK_RESULT(CUDA_ERROR_INVALID_IMAGE);
