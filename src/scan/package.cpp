@@ -9,6 +9,7 @@
 #include "support/paths.h"
 
 #include <atomic>
+#include <future>
 
 namespace abicheck {
 namespace {
@@ -44,10 +45,13 @@ public:
     if (!file_)
       file_ = std::make_shared<const File>(Descriptor::createTemporary());
     const std::uint64_t first = end_;
-    for (std::string_view block = start; !block.empty(); block = {buffer_.data(), read(stream, buffer_)}) {
-      file_->descriptor().writeAt(end_, block);
-      end_ += block.size();
+    std::future<void> written = write(start);
+    while (const std::size_t count = read(stream, buffer_)) {
+      written.get();
+      written = write({buffer_.data(), count});
+      std::swap(buffer_, spare_);
     }
+    written.get();
     return {file_, first, end_ - first};
   }
 
@@ -57,11 +61,22 @@ public:
   }
 
 private:
+  static constexpr std::size_t blockSize = 1 << 20;
+
+  /// Writing costs as much as unpacking zstd, so a full block is written while the next is unpacked.
+  std::future<void> write(std::string_view block) {
+    const auto policy = block.size() == blockSize ? std::launch::async | std::launch::deferred : std::launch::deferred;
+    return std::async(policy, [this, block, offset = std::exchange(end_, end_ + block.size())] {
+      file_->descriptor().writeAt(offset, block);
+    });
+  }
+
   std::atomic<std::uint64_t>& unpacked_;
   std::uint64_t budget_;
   std::shared_ptr<const File> file_;
   std::uint64_t end_ = 0;
-  std::vector<char> buffer_ = std::vector<char>(256 << 10);
+  std::vector<char> buffer_ = std::vector<char>(blockSize);
+  std::vector<char> spare_ = std::vector<char>(blockSize);
 };
 
 class Reader {
