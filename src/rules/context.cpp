@@ -34,9 +34,12 @@ bool isKeptByNvcc(const DeviceCode& code, const FileTree& tree) {
   if (code.binary->role != Role::DeviceCode || file.named)
     return false;
   const std::string_view name = fileName(file.location);
-  for (std::size_t dot = name.find('.'); dot != std::string_view::npos; dot = name.find('.', dot + 1))
-    if (tree.exists(joinPath(folderOf(file.location), format("{}.fatbin.c", name.substr(0, dot)))))
+  for (std::size_t dot = name.find('.'); dot != std::string_view::npos; dot = name.find('.', dot + 1)) {
+    // People name bin2c's output k.fatbin.c too, so that alone proves nothing.
+    const std::string stem = joinPath(folderOf(file.location), name.substr(0, dot));
+    if (tree.exists(stem + ".fatbin.c") && (tree.exists(stem + ".module_id") || tree.exists(stem + ".reg.c")))
       return true;
+  }
   return false;
 }
 
