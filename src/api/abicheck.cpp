@@ -93,6 +93,10 @@ void keep(abicheck_report& report, Storage texts) {
   report.storage = storage;
 }
 
+abicheck_report reportOf(CudaResult load, std::size_t image) {
+  return {static_cast<int>(load), static_cast<int>(image), textOf(load).driverName, "", "", nullptr};
+}
+
 abicheck_status check(Bytes bytes, std::string_view name, const abicheck_target* target, std::string_view kernel,
                       const HostArguments* arguments, abicheck_report* report) {
   if (target && !target->gpu && (target->driver || target->host))
@@ -107,12 +111,7 @@ abicheck_status check(Bytes bytes, std::string_view name, const abicheck_target*
   const abicheck_status status = countOf(result.findings, Severity::Error) == 0 ? ABICHECK_OK : ABICHECK_WILL_FAIL;
   if (!report)
     return status;
-  *report = {static_cast<int>(result.load),
-             static_cast<int>(result.image),
-             textOf(result.load).driverName,
-             "",
-             "",
-             nullptr}; // NOLINT(bugprone-suspicious-stringview-data-usage)
+  *report = reportOf(result.load, result.image);
   if (!result.findings.empty()) {
     const Report full{.machines = {{.gpus = {device.gpu}, .driver = device.driver, .jit = device.jit}},
                       .findings = result.findings,
@@ -135,12 +134,7 @@ template <class Work> abicheck_status guarded(abicheck_report* report, Work work
       // With no length, damage can show while the length is being found.
       const bool isVerdict = error.kind() == Error::Kind::Damaged;
       if (report && isVerdict)
-        *report = {static_cast<int>(CudaResult::InvalidImage),
-                   0,
-                   textOf(CudaResult::InvalidImage).driverName,
-                   "",
-                   "",
-                   nullptr}; // NOLINT(bugprone-suspicious-stringview-data-usage)
+        *report = reportOf(CudaResult::InvalidImage, 0);
       if (report)
         keep(*report, {format("abicheck: {}\n", printable(error.what()))});
       return isVerdict ? ABICHECK_WILL_FAIL : ABICHECK_CANNOT_CHECK;

@@ -89,7 +89,7 @@ std::optional<Mismatch> compareArguments(const HostArguments& host, std::span<co
   const std::uint32_t size = totalSize(kernel);
   if (host.bufferSize == size)
     return std::nullopt;
-  return Mismatch{host.bufferSize < size ? ShortBuffer : LongBuffer, SIZE_MAX, SIZE_MAX,
+  return Mismatch{BufferSize, SIZE_MAX, SIZE_MAX,
                   format("the buffer has {} bytes, and the kernel takes {}", host.bufferSize, size)};
 }
 

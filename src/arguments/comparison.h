@@ -10,6 +10,8 @@
 
 namespace abicheck {
 
+constexpr std::string_view silentFailure = "no error at all: the kernel computes with the wrong bytes";
+
 /// What the host passes to a kernel.
 struct HostArguments {
   enum class Form : std::uint8_t {
@@ -27,7 +29,7 @@ struct HostArguments {
 };
 
 struct Mismatch {
-  enum class Kind : std::uint8_t { Count, Type, Offset, ShortBuffer, LongBuffer };
+  enum class Kind : std::uint8_t { Count, Type, Offset, BufferSize };
   Kind kind;
   /// The first host value and the first parameter that differ.
   std::size_t hostIndex;

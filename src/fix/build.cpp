@@ -100,7 +100,8 @@ Build BuildFinder::withOverride(Build build, const std::string& location) const 
     top = folderOf(top);
   for (std::string_view folder = folderOf(location); !source.empty(); folder = folderOf(folder)) {
     const std::string list = format("{}{}/CMakeLists.txt", source, folder.substr(top.size()));
-    if (const std::size_t line = lineFixingArchitectures(tree_.readText(list)))
+    if (const std::size_t line =
+            overrideLines_.get(list, [&] { return lineFixingArchitectures(tree_.readText(list)); }))
       build.architecturesLine = format("{}:{}", tree_.display(list), line);
     if (!build.architecturesLine.empty() || folder.size() <= top.size())
       break;

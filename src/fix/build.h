@@ -54,6 +54,7 @@ private:
   const FileTree& tree_;
   const PythonEnvironments& environments_;
   Memo<std::string, std::optional<Build>> byFolder_;
+  Memo<std::string, std::size_t> overrideLines_;
 };
 
 } // namespace abicheck

@@ -17,7 +17,7 @@ std::vector<std::string> pointerWidthFixes(const Build& build, const Binary& bin
 std::vector<std::string> architectureFixes(const Build& build, const Binary& binary, const Abi& wanted);
 /// Installs a driver that is at least `needed`, unless that one has dropped the GPU.
 std::vector<std::string> driverFixes(DriverVersion needed, const std::vector<Device>& devices);
-/// Makes the loader look in `folder` for what `user` needs. `folder` is absolute; `shown` is as reports show it.
-std::vector<std::string> searchPathFixes(const Binary& user, const std::string& folder, const std::string& shown);
+/// Makes the loader look in the folder of `library` for what `user` needs.
+std::vector<std::string> searchPathFixes(const Binary& user, const Binary& library);
 
 } // namespace abicheck

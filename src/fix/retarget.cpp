@@ -7,11 +7,6 @@
 namespace abicheck {
 namespace {
 
-/// sm_21 has no virtual architecture of its own.
-std::string virtualName(Sm target) {
-  return "compute_" + (target.number == 21 ? Sm{20} : target).digits();
-}
-
 template <class Spell> std::string spelled(const TargetList& targets, std::string_view separator, Spell spell) {
   std::set<Sm> all = targets.cubins;
   all.insert(targets.ptx.begin(), targets.ptx.end());
@@ -100,6 +95,11 @@ void TargetList::add(const Module& module) {
     if (image.target.number != 0 && image.kind != ImageKind::Unknown)
       (image.kind == ImageKind::Ptx ? ptx : cubins).insert(image.target);
   isLto |= findIf(module.images, [](const Image& image) { return image.kind == ImageKind::Lto; }) != nullptr;
+}
+
+/// sm_21 has no virtual architecture of its own.
+std::string virtualName(Sm target) {
+  return "compute_" + (target.number == 21 ? Sm{20} : target).digits();
 }
 
 std::string gencodeFlags(const TargetList& targets) {

@@ -23,6 +23,8 @@ struct TargetList {
 /// cannot build them, the commands say which can.
 std::vector<std::string> retargetFixes(const Build& build, const Binary& binary, TargetList targets,
                                        const std::vector<int>& wanted, std::optional<Toolkit> toolkit);
+/// "compute_80".
+std::string virtualName(Sm target);
 /// `-gencode arch=compute_80,code=sm_80 ...`
 std::string gencodeFlags(const TargetList& targets);
 /// The module's toolkit, or failing that the one that its PTX suggests.

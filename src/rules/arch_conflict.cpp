@@ -79,8 +79,7 @@ void checkDependencies(const Context& context, const Process& process, Findings&
     finding.symptom = loaderMessage(user);
     for (const Binary* copy : context.loader.copiesOf(process, name.requester, name.dependency.name))
       if (copy->abi.sameMachine(user.abi) && finding.fixes.empty())
-        finding.fixes =
-            searchPathFixes(user, std::string(folderOf(copy->file->location)), std::string(folderOf(copy->file->path)));
+        finding.fixes = searchPathFixes(user, *copy);
     if (findVendorLibrary(name.dependency.name))
       finding.fixes.push_back(format("install the {} build of {}", user.abi.arch, fileName(name.dependency.name)));
     else

@@ -85,6 +85,10 @@ std::map<Driver, std::vector<std::size_t>> Context::drivers() const {
   return all;
 }
 
+bool Context::anyLinkedDefines(const Symbol& symbol) const {
+  return std::ranges::any_of(linked, [&](const auto& each) { return definesFor(*each.first, symbol); });
+}
+
 std::vector<Device> Context::devicesOf(const std::vector<std::size_t>& machines) const {
   std::vector<Device> devices;
   for (const std::size_t index : machines)

@@ -45,6 +45,7 @@ struct Context {
   /// Each distinct driver among the machines, with their indices. A dropped GPU brings its last driver.
   std::map<Driver, std::vector<std::size_t>> drivers() const;
   std::vector<Device> devicesOf(const std::vector<std::size_t>& machines) const;
+  bool anyLinkedDefines(const Symbol& symbol) const;
   std::string shown(const Candidate& candidate) const { return inventory.tree().display(candidate.path); }
 };
 

@@ -91,8 +91,7 @@ Findings checkDroppedLibraries(const Context& context, const SymbolFault& fault)
   const Binary& user = fault.requesterBinary();
   std::vector<Use> uses;
   for (const Symbol& symbol : fault.symbols)
-    if (mayHaveTwin(symbol) &&
-        !findIf(context.linked, [&](const auto& other) { return definesFor(*other.first, symbol); }))
+    if (mayHaveTwin(symbol) && !context.anyLinkedDefines(symbol))
       uses.emplace_back(&user, symbol.name);
   if (uses.empty())
     return {};

@@ -90,17 +90,14 @@ Findings checkArguments(const std::string& path, const Kernel& kernel, std::span
   const std::string name = demangle(kernel.name);
   const auto mismatch = compareArguments(arguments, parameters);
   if (mismatch) {
-    const bool isRefused =
-        mismatch->kind == Mismatch::Kind::LongBuffer ||
-        (arguments.form != HostArguments::Form::List && arguments.bufferSize > totalSize(parameters));
+    const bool isRefused = arguments.form != HostArguments::Form::List && arguments.bufferSize > totalSize(parameters);
     return {{.rule = "kernel-arguments",
              .path = path,
              .message = format("the arguments do not fit {}: {}", name, mismatch->text),
              .cause = kernel.name,
              .evidence = sideBySide(arguments.values, parameters, mismatch->hostIndex, mismatch->kernelIndex,
                                     format("host ({})", host.str())),
-             .symptom = isRefused ? symptomOf(CudaResult::LaunchOutOfResources)
-                                  : "no error at all: the kernel computes with the wrong bytes",
+             .symptom = isRefused ? symptomOf(CudaResult::LaunchOutOfResources) : std::string(silentFailure),
              .fixes = fixesFor(*mismatch, parameters, arguments, host)}};
   }
   const auto moved = std::ranges::mismatch(arguments.values, parameters, {}, &Parameter::offset, &Parameter::offset);

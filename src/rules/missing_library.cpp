@@ -45,8 +45,7 @@ public:
     } else if (copy) {
       finding.evidence.push_back(
           {"found", format("{}, where the loader does not look", context_.builds.withOwner(*copy))});
-      finding.fixes =
-          searchPathFixes(user, std::string(folderOf(copy->file->location)), std::string(folderOf(copy->file->path)));
+      finding.fixes = searchPathFixes(user, *copy);
     } else {
       finding.fixes = installFixes(process, user, wanted, other);
       finding.evidence.push_back(

@@ -65,8 +65,7 @@ std::vector<std::string> providerFixes(const Context& context, const SymbolFault
     fixes.push_back(format("cp --remove-destination {} {}", shellPath(working->file->path),
                            shellPath(context.shown(provider.from))));
   else if (working)
-    fixes.push_back(searchPathFixes(fault.requesterBinary(), std::string(folderOf(working->file->location)),
-                                    std::string(folderOf(working->file->path)))[0]);
+    fixes.push_back(searchPathFixes(fault.requesterBinary(), *working)[0]);
   if (const Build owner = context.builds.of(*provider.binary); owner.kind == Build::Kind::Installed)
     fixes.push_back(owner.install(
         format("{} {}", owner.package.isConda ? "--update-specs" : "--upgrade", shellQuote(owner.package.name))));
@@ -134,9 +133,7 @@ std::optional<Finding> describeUnattributed(const Context& context, const Symbol
   // The host may load other libraries first, as `import torch` does.
   SymbolFault rest = fault;
   if (!process.isProgram())
-    std::erase_if(rest.symbols, [&](const Symbol& symbol) {
-      return findIf(context.linked, [&](const auto& other) { return definesFor(*other.first, symbol); });
-    });
+    std::erase_if(rest.symbols, [&](const Symbol& symbol) { return context.anyLinkedDefines(symbol); });
   if (const auto withProvider = attributed(context, fault);
       withProvider && (process.isProgram() || context.target.host))
     return describeProvider(context, *withProvider);

@@ -43,11 +43,12 @@ Finding describeNoImage(const Trouble& trouble, const TroubleFacts& facts) {
     finding.evidence.push_back({"because", "CUDA_FORCE_PTX_JIT=1 hides every cubin"});
     finding.fixes.emplace_back("unset CUDA_FORCE_PTX_JIT");
   }
-  const int oldest = trouble.capabilities().front();
-  const std::string asPtx = format("nvcc -ptx -arch=compute_{} ...", oldest == 21 ? 20 : oldest);
-  const Build::Kind build = facts.buildOf(*first.best.binary).kind;
-  if (first.best.binary->format == Format::Ptx && build != Build::Kind::Installed && build != Build::Kind::CMake)
-    finding.fixes.push_back(asPtx);
+  const std::string asPtx = format("nvcc -ptx -arch={} ...", virtualName({trouble.capabilities().front()}));
+  if (first.best.binary->format == Format::Ptx) {
+    const Build::Kind build = facts.buildOf(*first.best.binary).kind;
+    if (build != Build::Kind::Installed && build != Build::Kind::CMake)
+      finding.fixes.push_back(asPtx);
+  }
   appendAll(finding.fixes, addTargetsFixes(trouble, facts));
   if (first.best.binary->format == Format::Cubin)
     finding.fixes.push_back(asPtx + "  # or load PTX, which also runs on later GPUs");

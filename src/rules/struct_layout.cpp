@@ -14,8 +14,6 @@
 namespace abicheck {
 namespace {
 
-constexpr std::string_view silentFailure = "no error at all: the kernel computes with the wrong bytes";
-
 class LayoutCheck {
 public:
   LayoutCheck(const Context& context, const DeviceCode& code) : context_(context), code_(code) {}

@@ -76,7 +76,7 @@ ArchiveStream::ArchiveStream(Bytes bytes)
   isArchive_ = archive_read_open1(stream) == ARCHIVE_OK;
   if (isArchive_)
     return;
-  if (bytes_.atMost(2).load("").text() == "PK" && !inputError_)
+  if (isZip() && !inputError_)
     throwDamaged("the zip file's directory", bytes_.size(), "is missing: the file is cut short");
   if (!contains(textOf(archive_error_string(stream)), "Unrecognized archive format"))
     fail();

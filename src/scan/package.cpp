@@ -44,6 +44,8 @@ public:
   Bytes keep(std::string_view start, ArchiveStream& stream) {
     if (!file_)
       file_ = std::make_shared<const File>(Descriptor::createTemporary());
+    buffer_.resize(blockSize);
+    spare_.resize(blockSize);
     const std::uint64_t first = end_;
     std::future<void> written = write(start);
     while (const std::size_t count = read(stream, buffer_)) {
@@ -56,6 +58,7 @@ public:
   }
 
   void discard(ArchiveStream& stream) {
+    buffer_.resize(blockSize);
     while (read(stream, buffer_) != 0) {
     }
   }
@@ -75,8 +78,9 @@ private:
   std::uint64_t budget_;
   std::shared_ptr<const File> file_;
   std::uint64_t end_ = 0;
-  std::vector<char> buffer_ = std::vector<char>(blockSize);
-  std::vector<char> spare_ = std::vector<char>(blockSize);
+  /// Empty until needed: most members of a jar or a wheel are passed over.
+  std::vector<char> buffer_;
+  std::vector<char> spare_;
 };
 
 class Reader {
